@@ -6,18 +6,30 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from grader.language import use_language as use_language
     from grader.practice import connect as connect
+    from grader.practice import cost as cost
+    from grader.practice import practice_of as practice_of
+    from grader.widgets.check import check as check
+    from grader.widgets.home import show_progress as show_progress
+    from grader.widgets.replies import show as show
+    from grader.widgets.replies import show_costs as show_costs
 
-_HOMES = {
+HOMES = {
+    "check": "grader.widgets.check",
     "connect": "grader.practice",
+    "cost": "grader.practice",
+    "practice_of": "grader.practice",
+    "show": "grader.widgets.replies",
+    "show_costs": "grader.widgets.replies",
+    "show_progress": "grader.widgets.home",
     "use_language": "grader.language",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in HOMES:
         raise AttributeError(f"module 'grader' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return sorted(HOMES)

@@ -1,0 +1,1 @@
+"""What an exercise and a verdict are, and how one check runs. No user interface."""

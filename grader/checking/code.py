@@ -1,0 +1,105 @@
+"""Checks a code exercise: runs its cases on the answer found in a namespace."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from grader.checking import crashes, slips
+from grader.checking.exercise import Case, CodeExercise
+from grader.checking.limits import LimitedRun
+from grader.checking.state import preserved
+from grader.checking.trial import REQUEST_LIMIT, AnswerRaised, Mistake, Trial
+from grader.checking.verdict import Status, Verdict
+from grader.language import Message
+from grader.practice import PracticeAPI, only_practice
+
+
+def check_code(
+    exercise: CodeExercise,
+    namespace: dict[str, Any],
+    starters: Collection[str],
+    lesson_names: Collection[str] = (),
+) -> Verdict:
+    """`lesson_names` are those that the lesson itself defines: none is a renamed answer."""
+    named = {"name": exercise.defines}
+    if exercise.defines not in namespace:
+        if renamed := slips.look_alike(exercise, namespace, lesson_names):
+            return Verdict(Status.FAILED, renamed)
+        return Verdict(Status.NOT_STARTED, Message("verdict.not-defined", named))
+    answer = namespace[exercise.defines]
+    if problem := slips.wrong_shape(exercise, answer):
+        return Verdict(Status.FAILED, problem)
+
+    with preserved(namespace, answer):
+        verdict = _run_cases(exercise, namespace, answer)
+    if verdict.passed or not any(slips.is_starter(namespace, code) for code in starters):
+        return verdict
+    # The starter stays in the kernel when its cell is run again under another name.
+    renamed = slips.look_alike(exercise, namespace, lesson_names)
+    untouched = Verdict(Status.NOT_STARTED, Message("verdict.not-started", named))
+    return untouched.noting(renamed) if renamed else untouched
+
+
+def _run_cases(exercise: CodeExercise, namespace: dict[str, Any], answer: object) -> Verdict:
+    partial_credit = any(case.points for case in exercise.cases)
+    verdicts: list[Verdict] = []
+    for case in exercise.cases:
+        verdicts.append(_run_case(exercise, case, namespace, answer))
+        last = verdicts[-1]
+        waited = last.message.key == "verdict.timed-out.clock"
+        if waited or not (last.passed or partial_credit):
+            break
+
+    shown = next((verdict for verdict in verdicts if not verdict.passed), verdicts[0])
+    if not partial_credit:
+        return replace(shown, points=exercise.points if shown.passed else 0)
+    passed = [case for case, seen in zip(exercise.cases, verdicts, strict=False) if seen.passed]
+    points = sum(case.points for case in passed)
+    return replace(
+        shown,
+        status=Status.FAILED if points and not shown.passed else shown.status,
+        points=points,
+        checklist=tuple((_title(exercise, case), case in passed) for case in exercise.cases),
+    )
+
+
+def _run_case(
+    exercise: CodeExercise, case: Case, namespace: dict[str, Any], answer: object
+) -> Verdict:
+    run = LimitedRun(namespace)
+    trial = Trial(exercise, case.name, answer, on_limit=run.charge_refused_request)
+    other_clients = PracticeAPI(request_limit=REQUEST_LIMIT, on_limit=run.charge_refused_request)
+    trial.client.messages  # noqa: B018  Loading the SDK must not count against the learner's time.
+    with only_practice(other_clients):
+        run.run(lambda: case.run(trial))
+
+    if other_clients.exchanges:
+        verdict = Verdict(Status.FAILED, Message("verdict.own-client"))
+    else:
+        verdict = _read_ending(run, trial, namespace)
+    return replace(
+        verdict,
+        case=_title(exercise, case),
+        exchanges=tuple(trial.exchanges),
+        printed=run.printed,
+    )
+
+
+def _read_ending(run: LimitedRun, trial: Trial, namespace: dict[str, Any]) -> Verdict:
+    error = run.error
+    if run.stopped_by:
+        return crashes.ran_out(run.stopped_by, run.stopped_at)
+    if error is None:
+        return Verdict(Status.PASSED, trial.exercise.message("passed"))
+    if isinstance(error, AnswerRaised):
+        return crashes.explain(error.error, namespace, trial.exchanges)
+    if isinstance(error, Mistake):
+        verdict = Verdict(Status.FAILED, error.message)
+        # Code that swallows a 400 would otherwise hide the cause from its author.
+        swallowed = crashes.first_refusal(trial.exchanges[-1:])
+        return verdict.noting(swallowed) if swallowed else verdict
+    return Verdict(Status.CRASHED, Message("verdict.check-broke", {"error": repr(error)[:400]}))
+
+
+def _title(exercise: CodeExercise, case: Case) -> Message:
+    return exercise.message(f"cases.{case.name}")

@@ -1,0 +1,93 @@
+"""Turns an exception from a learner's code into a sentence and a line of their own."""
+
+import traceback
+from collections.abc import Sequence
+from typing import Any
+
+from grader.checking.limits import InputNotAvailable, place_of
+from grader.checking.trial import REQUEST_LIMIT, Mistake
+from grader.checking.verdict import Place, Status, Verdict
+from grader.language import Message
+from grader.practice import Exchange
+
+# A fragment of the API's message, and the mistake behind it.
+_REFUSALS = {
+    "without `tool_result` blocks": "unanswered",
+    "unexpected `tool_use_id`": "orphan",
+    "not found in provided tools": "unknown-tool",
+    "while providing tools": "no-tools",
+    "tool_choice.none.disable_parallel_tool_use": "flag-on-none",
+    'type "tool" and "any" are not supported': "forcing",
+    "assistant message prefill": "prefill",
+    "non-empty": "empty",
+    "tool_choice: Input should be": "choice-shape",
+    "tool_choice: Input tag": "choice-shape",
+    "tool_choice.type": "choice-shape",
+}
+_BLOCK_TYPES = {
+    "TextBlock": "text",
+    "ThinkingBlock": "thinking",
+    "ToolUseBlock": "tool_use",
+}
+
+
+def explain(
+    error: BaseException, namespace: dict[str, Any], exchanges: Sequence[Exchange]
+) -> Verdict:
+    from anthropic import BadRequestError
+
+    from grader.practice import RunawayLoop
+
+    place = learner_place(error, namespace)
+    if isinstance(error, Mistake):
+        return Verdict(Status.FAILED, error.message, place=place)
+    if isinstance(error, RunawayLoop):
+        return ran_out("requests", place)
+    if isinstance(error, BadRequestError) and (refusal := first_refusal(exchanges[-1:])):
+        return Verdict(Status.FAILED, refusal, place=place)
+    return Verdict(Status.CRASHED, describe(error), place=place)
+
+
+def ran_out(reason: str, place: Place | None) -> Verdict:
+    message = Message(f"verdict.timed-out.{reason}", {"limit": REQUEST_LIMIT})
+    return Verdict(Status.TIMED_OUT, message, place=place)
+
+
+def first_refusal(exchanges: Sequence[Exchange]) -> Message | None:
+    """Why the API answered 400, if it did."""
+    refused = next((exchange for exchange in exchanges if exchange.status == 400), None)
+    if refused is None:
+        return None
+    said = refused.response["error"]["message"]
+    cause = next((name for fragment, name in _REFUSALS.items() if fragment in said), "other")
+    if refused.request.get("tool_choice") in ("required", {"type": "required"}):
+        cause = "required"
+    return Message(f"verdict.refused.{cause}", {"said": said[:400]})
+
+
+def describe(error: BaseException) -> Message:
+    summary = traceback.format_exception_only(error)[-1].strip()[:400]
+    if isinstance(error, SystemExit):
+        return Message("verdict.crashed.exit")
+    if isinstance(error, InputNotAvailable):
+        return Message("verdict.no-input")
+    if isinstance(error, NameError) and error.name:
+        return Message("verdict.crashed.name", {"name": error.name})
+    if isinstance(error, AttributeError) and (block := _block_type(error)):
+        return Message("verdict.crashed.block", {"attribute": error.name, "type": block})
+    if isinstance(error, TypeError) and "Block' object is not subscriptable" in summary:
+        return Message("verdict.crashed.subscript", {"error": summary})
+    if isinstance(error, StopIteration):
+        return Message("verdict.crashed.nothing-found")
+    return Message("verdict.crashed.other", {"error": summary})
+
+
+def learner_place(error: BaseException, namespace: dict[str, Any]) -> Place | None:
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(frame, line) for frame, line in frames if frame.f_globals is namespace]
+    return place_of(*own[-1]) if own else None
+
+
+def _block_type(error: AttributeError) -> str | None:
+    name = type(error.obj).__name__
+    return next((kind for ending, kind in _BLOCK_TYPES.items() if ending in name), None)

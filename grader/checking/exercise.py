@@ -1,0 +1,90 @@
+"""The two kinds of exercise. Their words are in the catalogue, under the exercise's id."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from grader.language import Message, entry
+
+if TYPE_CHECKING:
+    from grader.checking.trial import Trial
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise:
+    kind: ClassVar[str]
+    id: str
+    """`<topic>-<name>`. The topic names the exercise's module and its catalogue."""
+    minutes: int
+    difficulty: Literal[1, 2, 3]
+    points: int
+
+    def key(self, name: str) -> str:
+        return f"{self.id.partition('-')[0]}.{self.id}.{name}"
+
+    def message(self, name: str, /, **values: Any) -> Message:
+        return Message(self.key(name), values)
+
+    @property
+    def hints(self) -> list[Message]:
+        return [self.message(f"hints.{n}") for n in range(len(entry(self.key("hints"))))]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One situation. `run` calls the answer through the trial and judges what it did."""
+
+    name: str
+    run: Callable[[Trial], None]
+    points: int = 0
+    """Partial credit. If any case has some, all cases run and each earns its own."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodeExercise(Exercise):
+    kind = "code"
+    defines: str
+    """The name that holds the answer, unique in the course."""
+    parameters: tuple[str, ...] | None
+    """The function's parameters, or None if the answer is a value such as a schema."""
+    cases: tuple[Case, ...]
+
+
+@dataclass(frozen=True)
+class Field:
+    """One control: pick `one` option, tick `many`, or put them all in `order`."""
+
+    kind: Literal["one", "many", "order"]
+    options: tuple[str, ...]
+    name: str = "answer"
+
+    def accepts(self, value: object) -> bool:
+        if self.kind == "one":
+            return value in self.options
+        if not isinstance(value, list) or not all(item in self.options for item in value):
+            return False
+        wanted = len(self.options) if self.kind == "order" else len(value)
+        return len(set(value)) == len(value) == wanted
+
+
+@dataclass(frozen=True, kw_only=True)
+class WidgetExercise(Exercise):
+    """Its answer is the value of its one field, or a dict by field name if it has several."""
+
+    kind = "widget"
+    fields: tuple[Field, ...]
+    judge: Callable[[Trial], Message | None]
+    """Judges `trial.answer`. It may return a message to replace the one named `passed`."""
+    exhibit: Callable[[Trial], None] | None = None
+    """Sends the requests that the question is about; they are shown above it."""
+
+    def by_field(self, answer: Any) -> Any:
+        return {self.fields[0].name: answer} if len(self.fields) == 1 else answer
+
+    def from_fields(self, values: dict[str, Any]) -> Any:
+        return values[self.fields[0].name] if len(self.fields) == 1 else values
+
+    def label(self, field: Field, option: str | None = None) -> Message:
+        return self.message(f"{field.name}.options.{option}" if option else f"{field.name}.label")

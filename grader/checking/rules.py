@@ -1,0 +1,158 @@
+"""Rules that many exercises share. Each raises a `Mistake` that names what went wrong."""
+
+import json
+import reprlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from grader.checking import wire
+from grader.checking.trial import Mistake, Trial
+from grader.practice import Exchange
+
+T = TypeVar("T")
+
+_short = reprlib.Repr()
+_short.maxstring = _short.maxother = 160
+_short.maxdict = _short.maxlist = 8
+
+
+def brief(value: object) -> str:
+    """A value as feedback can quote it, however large."""
+    return _short.repr(value)
+
+
+@dataclass(frozen=True)
+class ToolRun:
+    name: str
+    input: dict[str, Any]
+    result: str | None
+    """None if the tool raised."""
+
+
+class Toolbox:
+    """The `run_tool(name, input)` that a case hands to an answer. It records each run."""
+
+    def __init__(self, respond: Callable[[str, dict[str, Any]], str]) -> None:
+        self.runs: list[ToolRun] = []
+        self._respond = respond
+
+    def __call__(self, name: str, input: dict[str, Any]) -> str:
+        if not isinstance(name, str) or not isinstance(input, dict):
+            raise Mistake("rules.run-tool-arguments", name=brief(name), input=brief(input))
+        result = None
+        try:
+            result = self._respond(name, input)
+            return result
+        finally:
+            self.runs.append(ToolRun(name, dict(input), result))
+
+
+def returned(value: object, kind: type[T]) -> T:
+    if value is None:
+        raise Mistake("rules.no-return")
+    if not isinstance(value, kind):
+        raise Mistake("rules.wrong-type", wanted=kind.__name__, got=type(value).__name__)
+    return value
+
+
+def accepted(trial: Trial) -> list[Exchange]:
+    """The requests that got a reply. There must be at least one."""
+    found = [exchange for exchange in trial.exchanges if exchange.status == 200]
+    if not found:
+        raise Mistake("rules.no-request")
+    return found
+
+
+def at_most(trial: Trial, limit: int) -> None:
+    if len(trial.exchanges) > limit:
+        raise Mistake("rules.too-many-requests", sent=len(trial.exchanges), limit=limit)
+
+
+def uses_model(exchanges: Sequence[Exchange], model: str) -> None:
+    for exchange in exchanges:
+        if exchange.request["model"] != model:
+            raise Mistake("rules.other-model", wanted=model, got=exchange.request["model"])
+
+
+def carries(exchanges: Sequence[Exchange], question: str) -> None:
+    for number, exchange in enumerate(exchanges, start=1):
+        if _squeezed(question) not in _squeezed(wire.user_text(exchange.request)):
+            raise Mistake("rules.question-missing", number=number, question=brief(question))
+
+
+def declares(exchanges: Sequence[Exchange], tools: Sequence[wire.Json]) -> None:
+    for number, exchange in enumerate(exchanges, start=1):
+        declared = wire.tool_names(exchange.request)
+        if missing := [tool["name"] for tool in tools if tool["name"] not in declared]:
+            raise Mistake("rules.tools-missing", number=number, names=", ".join(missing))
+
+
+def calls_answered(exchanges: Sequence[Exchange], toolbox: Toolbox) -> None:
+    """Each call was run once, and its own result is in every later request.
+
+    Calls in the last reply may be run or not: nothing can answer them.
+    """
+    unclaimed = list(toolbox.runs)
+    for number, exchange in enumerate(exchanges, start=1):
+        later = [wire.results(following.request) for following in exchanges[number:]]
+        for call in wire.calls(exchange):
+            run = _claim(unclaimed, call, later[0].get(call["id"]) if later else None)
+            if later and run is None:
+                raise Mistake("rules.call-not-run", name=call["name"], input=brief(call["input"]))
+            if run is not None:
+                _result_sent(call, run, later, number + 1)
+    if unclaimed:
+        extra = unclaimed[0]
+        asked = any(_is_run_of(extra, call) for e in exchanges for call in wire.calls(e))
+        key = "rules.run-twice" if asked else "rules.run-unasked"
+        raise Mistake(key, name=extra.name, input=brief(extra.input))
+
+
+def final_text(value: object, exchange: Exchange) -> None:
+    """The value is the text of that reply, however its blocks were joined."""
+    wanted = wire.text(exchange.response)
+    if _squeezed(returned(value, str)) != _squeezed(wanted):
+        raise Mistake("rules.wrong-text", wanted=brief(wanted), got=brief(value))
+
+
+def _claim(runs: list[ToolRun], call: wire.Json, sent: wire.Json | None) -> ToolRun | None:
+    fitting = [run for run in runs if _is_run_of(run, call)]
+    if not fitting:
+        return None
+    # Identical calls may have been run in any order.
+    run = next((run for run in fitting if sent and _holds(sent, run)), fitting[0])
+    runs.remove(run)
+    return run
+
+
+def _result_sent(
+    call: wire.Json, run: ToolRun, later: Sequence[dict[str, wire.Json]], first: int
+) -> None:
+    for number, results in enumerate(later, start=first):
+        sent = results.get(call["id"])
+        if sent is None:
+            raise Mistake("rules.result-missing", number=number, name=run.name)
+        if not _holds(sent, run):
+            raise Mistake(
+                "rules.result-altered",
+                name=run.name,
+                wanted=brief(run.result),
+                got=brief(wire.text(sent)),
+            )
+
+
+def _holds(sent: wire.Json, run: ToolRun) -> bool:
+    if run.result is None:
+        return True
+    # Passing a result through json.dumps changes its spelling, not its meaning.
+    dumped = (json.dumps(run.result, ensure_ascii=escape)[1:-1] for escape in (True, False))
+    return any(form in wire.text(sent) for form in (run.result, *dumped))
+
+
+def _is_run_of(run: ToolRun, call: wire.Json) -> bool:
+    return bool(run.name == call["name"] and run.input == call["input"])
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

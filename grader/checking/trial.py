@@ -1,0 +1,88 @@
+"""What a case works with: the answer, a practice API of its own, and ways to object."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from grader.checking.exercise import Exercise
+from grader.language import Message, say
+from grader.practice import Exchange, PracticeAPI
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic
+
+REQUEST_LIMIT = 30
+"""Requests in one case. No exercise needs as many, so a loop that gets there has run away."""
+
+
+class Mistake(Exception):
+    """The answer does not meet the statement."""
+
+    def __init__(self, key: str, /, **values: Any) -> None:
+        self.message = Message(key, values)
+
+
+class AnswerRaised(Exception):
+    """Carries the learner's exception, to tell it from a fault in the check."""
+
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: Any = None
+    error: BaseException | None = None
+
+    def unwrap(self) -> Any:
+        """The returned value. If the answer raised instead, that becomes the verdict."""
+        if self.error is not None:
+            raise AnswerRaised(self.error)
+        return self.value
+
+
+class Trial:
+    def __init__(
+        self, exercise: Exercise, case: str, answer: Any, on_limit: Callable[[], None] | None = None
+    ) -> None:
+        self.exercise = exercise
+        self.answer = answer
+        self.api = PracticeAPI(request_limit=REQUEST_LIMIT, on_limit=on_limit)
+        # Values that no lesson shows, yet the same each time: one answer, one verdict.
+        self.random = random.Random(f"{exercise.id}/{case}")
+
+    @cached_property
+    def client(self) -> Anthropic:
+        return self.api.client()
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        """Every request so far, with its reply."""
+        return list(self.api.exchanges)
+
+    def attempt(self, *arguments: Any) -> Outcome:
+        """Call the answer on copies of the arguments, for a case that looks at what it raises."""
+        copies = [deepcopy(a) if isinstance(a, list | dict) else a for a in arguments]
+        try:
+            return Outcome(value=self.answer(*copies))
+        except BaseException as error:
+            return Outcome(error=error)
+
+    def call(self, *arguments: Any) -> Any:
+        return self.attempt(*arguments).unwrap()
+
+    def text(self, name: str, /, **values: Any) -> str:
+        """Example data in the learner's language, from this exercise's catalogue table."""
+        return say(self.exercise.key(name), **values)
+
+    def fail(self, name: str, /, **values: Any) -> NoReturn:
+        raise Mistake(self.exercise.key(name), **values)
+
+    def require(self, condition: object, name: str, /, **values: Any) -> None:
+        if not condition:
+            self.fail(name, **values)

@@ -1,0 +1,83 @@
+"""Lays a lesson out as notebook cells. A cell has the same id in every language and edition."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from grader.language import CourseError, say, speaking
+from grader.lessons.source import Lesson, Part
+from grader.lessons.tasks import Task
+
+HOME = "home"
+
+
+@dataclass(frozen=True)
+class Cell:
+    id: str
+    type: Literal["markdown", "code"]
+    source: str
+
+
+def cells_of(
+    lesson: Lesson, course: Sequence[Lesson], language: str, *, solved: bool = False
+) -> list[Cell]:
+    with speaking(language):
+        cells = [cell for part in lesson.parts for cell in _cells(lesson, part, language, solved)]
+        if lesson.is_numbered:
+            cells.append(_footer(lesson, course, language))
+    return list(_with_unique_ids(cells))
+
+
+def _cells(lesson: Lesson, part: Part, language: str, solved: bool) -> Iterator[Cell]:
+    digest = hashlib.sha256(part.body.strip().encode()).hexdigest()[:10]
+    task = Task(lesson, part)
+    check = f'check("{task.id}")'
+    if part.kind == "text":
+        yield Cell(f"text-{digest}", "markdown", part.section(language, language))
+    elif part.kind == "code":
+        yield Cell(f"code-{digest}", "code", part.section("", language))
+    elif part.kind == "exercise":
+        yield _statement(task, language)
+        answer = task.solution(language) if solved else task.starter(language)
+        yield Cell(f"answer-{task.id}", "code", answer)
+        yield Cell(f"check-{task.id}", "code", check)
+    elif part.kind == "widget":
+        yield _statement(task, language)
+        yield Cell(f"check-{task.id}", "code", task.solution(language) if solved else check)
+    else:
+        raise CourseError("authoring.unknown-part", where=part.where, kind=part.kind)
+
+
+def _statement(task: Task, language: str) -> Cell:
+    try:
+        exercise = task.exercise
+    except (KeyError, ModuleNotFoundError) as missing:
+        raise CourseError("authoring.no-exercise", where=task.part.where, id=task.id) from missing
+    facts = say(
+        "lessons.facts",
+        minutes=exercise.minutes,
+        difficulty=exercise.difficulty,
+        points=exercise.points,
+    )
+    heading = f"### ✎ {exercise.message('title').text()}\n\n*{facts}*"
+    return Cell(
+        f"task-{task.id}", "markdown", f"{heading}\n\n{task.part.section(language, language)}"
+    )
+
+
+def _footer(lesson: Lesson, course: Sequence[Lesson], language: str) -> Cell:
+    onward = [page for page in course if page.name > lesson.name and page.name != HOME][:1]
+    links = [
+        f"{say('lessons.next')} [{page.title(language)}]({page.name}.ipynb)" for page in onward
+    ]
+    links += [f"[{page.title(language)}]({HOME}.ipynb)" for page in course if page.name == HOME]
+    return Cell("footer", "markdown", "---\n\n" + " · ".join([say("lessons.save"), *links]))
+
+
+def _with_unique_ids(cells: list[Cell]) -> Iterator[Cell]:
+    seen: Counter[str] = Counter()
+    for cell in cells:
+        seen[cell.id] += 1
+        yield cell if seen[cell.id] == 1 else replace(cell, id=f"{cell.id}-{seen[cell.id]}")

@@ -1,0 +1,88 @@
+"""Reads `.lesson` files, which hold both languages. docs/authoring.md describes the format."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from grader.language import LANGUAGES, CourseError
+from grader.practice import MODEL, NO_FORCING_MODEL
+
+# A wheel carries the sources inside the package; a checkout has them beside it.
+_PACKAGED = Path(__file__).with_name("source")
+SOURCE = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "notebooks" / "source"
+
+_PART = re.compile(r"^%% (\w+) *(\S*) *\n", re.MULTILINE)
+_SECTION = re.compile(rf"^@({'|'.join(LANGUAGES)}|starter|solution) *\n", re.MULTILINE)
+_ALTERNATIVES = re.compile(r"<<((?:(?!<<).)*?)>>(?!>)", re.DOTALL)
+_CONSTANTS = {"MODEL": MODEL, "NO_FORCING_MODEL": NO_FORCING_MODEL}
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: str
+    """`text`, `code`, `exercise` or `widget`."""
+    exercise_id: str
+    body: str
+    where: str
+    """File and line, for errors."""
+
+    def section(self, name: str, language: str) -> str:
+        """One `@name` section in a language. A code part has only the section named ""."""
+        if not self._sections.get(name, "").strip():
+            raise CourseError("authoring.no-section", where=self.where, section=name)
+        text = self._sections[name].strip("\n")
+        for constant, value in _CONSTANTS.items():
+            text = text.replace(f"<<{constant}>>", value)
+        return _ALTERNATIVES.sub(lambda found: self._choose(found[1], language), text)
+
+    @cached_property
+    def _sections(self) -> dict[str, str]:
+        pieces = ["", *_SECTION.split(self.body)]
+        return dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+    def _choose(self, marked: str, language: str) -> str:
+        wordings = marked.split(" || ")
+        if len(wordings) != len(LANGUAGES):
+            raise CourseError("authoring.no-translation", where=self.where, text=marked[:60])
+        return wordings[LANGUAGES.index(language)]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    """The file name without its suffix, the same in every language: `09-runaway-loop`."""
+    parts: tuple[Part, ...]
+
+    @property
+    def is_numbered(self) -> bool:
+        """False for pages such as the reference."""
+        return self.name[0].isdigit()
+
+    @cached_property
+    def exercise_parts(self) -> dict[str, Part]:
+        return {part.exercise_id: part for part in self.parts if part.exercise_id}
+
+    def title(self, language: str) -> str:
+        return self.parts[0].section(language, language).splitlines()[0].removeprefix("# ")
+
+    def demonstrations(self, language: str) -> list[str]:
+        return [part.section("", language) for part in self.parts if part.kind == "code"]
+
+
+def read_lesson(path: Path) -> Lesson:
+    return Lesson(path.stem, tuple(_parts(path.read_text(encoding="utf-8"), path.name)))
+
+
+@cache
+def all_lessons(source: Path = SOURCE) -> tuple[Lesson, ...]:
+    return tuple(read_lesson(path) for path in sorted(source.glob("*.lesson")))
+
+
+def _parts(text: str, file_name: str) -> Iterator[Part]:
+    headers = list(_PART.finditer(text))
+    ends = [header.start() for header in headers[1:]] + [len(text)]
+    for header, end in zip(headers, ends, strict=False):
+        line = text.count("\n", 0, header.start()) + 1
+        yield Part(header[1], header[2], text[header.end() : end], f"{file_name}:{line}")

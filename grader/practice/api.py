@@ -1,0 +1,182 @@
+"""One simulated account: its cache, its clock, its script and its log."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from pydantic_core import to_json
+
+from grader.language import CourseError, say
+from grader.practice.cache import PromptCache
+from grader.practice.errors import Rejection, lacking
+from grader.practice.exchange import Exchange, Json, Log
+from grader.practice.prompt import Prompt, lay_out
+from grader.practice.reply import Reply, as_message, write_reply
+from grader.practice.request import Request
+from grader.practice.rules import check_rules
+from grader.practice.runaway import LoopWatch
+from grader.practice.scripts import Fail, Script, Step
+from grader.practice.shape import check_shape, read_body
+from grader.practice.signatures import make_id
+from grader.practice.streaming import as_event_stream
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic, AsyncAnthropic
+
+MESSAGES = "/v1/messages"
+COUNT_TOKENS = "/v1/messages/count_tokens"
+_FAILURES = {
+    429: "This request would exceed your account's rate limit. Please try again later.",
+    529: "Overloaded",
+}
+
+
+class Response(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+
+class PracticeAPI:
+    """Past `request_limit` message requests, it calls `on_limit` and raises `RunawayLoop`.
+
+    Time stands still except for `advance_clock`, unless `clock` gives it in seconds.
+    """
+
+    def __init__(
+        self,
+        request_limit: int | None = None,
+        on_limit: Callable[[], None] | None = None,
+        *,
+        clock: Callable[[], float] = lambda: 0.0,
+    ) -> None:
+        self._request_limit = request_limit
+        self._on_limit = on_limit
+        self._clock = clock
+        self._advanced = 0.0
+        self._lock = threading.RLock()
+        self._cache = PromptCache()
+        self._script = Script()
+        self._log = Log(bounded=request_limit is None)
+        self._watch = LoopWatch()
+        self._requests = 0
+        self._message_requests = 0
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        """The message requests, oldest first: all under a `request_limit`, else the latest."""
+        return self._log.exchanges
+
+    def client(self) -> Anthropic:
+        """A client that reaches this account, even inside `only_practice`."""
+        from grader.practice.clients import sync_client
+
+        return sync_client(self, pinned=True)
+
+    def async_client(self) -> AsyncAnthropic:
+        from grader.practice.clients import async_client
+
+        return async_client(self, pinned=True)
+
+    def advance_clock(self, seconds: float) -> None:
+        if not (isinstance(seconds, int | float) and 0 <= seconds < math.inf):
+            raise CourseError("practice.bad-seconds", seconds=repr(seconds))
+        with self._lock:
+            self._advanced += seconds
+
+    def script(self, *steps: Step, then: Step = None) -> None:
+        """Replaces the script. Each valid request takes one step; after them, `then` applies."""
+        with self._lock:
+            self._script = Script(steps, then)
+
+    def handle(self, method: str, path: str, body: bytes, *, stop_loops: bool = False) -> Response:
+        """Answers one HTTP request. With `stop_loops`, an endless loop raises `LoopStopped`."""
+        endpoint = path.partition("?")[0]
+        with self._lock:
+            self._requests += 1
+            request_id = make_id("req", b"%d" % self._requests)
+            try:
+                if method.upper() != "POST" or endpoint not in (MESSAGES, COUNT_TOKENS):
+                    raise lacking(endpoint[:200], f"{method} {endpoint}"[:200], 404)
+                if endpoint == MESSAGES:
+                    watched = stop_loops and self._request_limit is None
+                    return self._create(body, request_id, watched)
+                _, prompt = _validated(read_body(body), counting=True)
+                return _respond(200, request_id, to_json({"input_tokens": prompt.tokens}))
+            except Rejection as rejection:
+                error = to_json(rejection.body(request_id))
+                return _respond(rejection.status, request_id, error, rejection.headers())
+
+    def _create(self, raw: bytes, request_id: str, watched: bool) -> Response:
+        body: Json = {}
+        try:
+            body = read_body(raw)
+        except Rejection as rejection:
+            self._count_request()
+            self._log.add(Exchange(body, rejection.status, rejection.body(request_id)), 0)
+            raise
+        if body.get("thread") is not None:
+            # On this code, `tool_runner` goes back to sending whole conversations.
+            details = {"error_code": "thread_unsupported_request"}
+            raise Rejection(str(lacking("thread", "thread")), details=details)
+
+        self._count_request()
+        try:
+            request, prompt = _validated(body, counting=False)
+            if watched:
+                self._watch.accepted(request)
+            reply = self._reply(request, prompt)
+        except Rejection as rejection:
+            exchange = Exchange(body, rejection.status, rejection.body(request_id))
+            self._log.add(exchange, len(raw))
+            if watched:
+                self._watch.refused(exchange)
+            raise
+
+        usage = self._cache.use(request, prompt, self._clock() + self._advanced)
+        seed = prompt.digest + request_id.encode()
+        message = as_message(reply, request, prompt, usage, seed)
+        streamed = body.get("stream", False)
+        payload = as_event_stream(message, reply.parts) if streamed else to_json(message)
+        self._log.add(Exchange(body, 200, message, reply.improvised), len(raw) + len(payload))
+        headers = {"content-type": "text/event-stream; charset=utf-8"} if streamed else {}
+        return _respond(200, request_id, payload, headers)
+
+    def _count_request(self) -> None:
+        self._message_requests += 1
+        if self._request_limit is not None and self._message_requests > self._request_limit:
+            from grader.practice.clients import RunawayLoop
+
+            if self._on_limit:
+                self._on_limit()
+            raise RunawayLoop(say("practice.loop.limit", count=self._request_limit))
+
+    def _reply(self, request: Request, prompt: Prompt) -> Reply:
+        try:
+            action = self._script.next_action(request.body)
+            if not isinstance(action, Fail):
+                return write_reply(request, prompt, action)
+        except Exception as error:  # The SDK would report it as a connection failure.
+            raise Rejection(say("practice.broke", error=repr(error)[:300]), 500) from error
+        raise Rejection(_FAILURES[action.status], action.status)
+
+
+def _validated(body: Json, *, counting: bool) -> tuple[Request, Prompt]:
+    check_shape(body, counting=counting)
+    request = Request(body)
+    check_rules(request)
+    prompt = lay_out(request)
+    window = request.model.context_window
+    if prompt.tokens > window and not counting:
+        raise Rejection(f"prompt is too long: {prompt.tokens} tokens > {window} maximum")
+    return request, prompt
+
+
+def _respond(
+    status: int, request_id: str, body: bytes, headers: dict[str, str] | None = None
+) -> Response:
+    usual = {"content-type": "application/json", "request-id": request_id}
+    return Response(status, usual | (headers or {}), body)

@@ -1,0 +1,116 @@
+"""What the API refuses in a conversation: empty turns, unanswered calls, stray results."""
+
+from grader.practice.errors import Rejection
+from grader.practice.exchange import Json
+from grader.practice.request import Request, Turn
+
+_ROLE_OF_BLOCK = {
+    "tool_use": "assistant",
+    "tool_result": "user",
+    "thinking": "assistant",
+    "redacted_thinking": "assistant",
+}
+
+
+def check_history(request: Request) -> None:
+    turns = request.turns
+    if not turns:
+        raise Rejection("messages: at least one message is required")
+    for block in request.system:
+        if not block["text"]:
+            raise Rejection("system: text content blocks must be non-empty")
+
+    used_ids: set[str] = set()
+    open_calls: list[str] = []
+    for index, turn in enumerate(turns):
+        if not turn.blocks:
+            _check_empty(turn, index, is_last=turn is turns[-1])
+        if turn.role == "system" and not (index and request.model.system_messages):
+            raise Rejection(
+                f'messages.{index}: Unexpected role "system". The Messages API accepts a top-level '
+                '`system` parameter, not "system" as an input message role.'
+            )
+        calls = _check_blocks(turn, index, set(open_calls), used_ids)
+        if open_calls:
+            _check_answered(open_calls, turn.blocks, index - 1)
+        open_calls = calls
+    _check_answered(open_calls, [], len(turns) - 1)
+    if turns[-1].role == "assistant":
+        _check_prefill(request, turns[-1])
+
+
+def _check_empty(turn: Turn, index: int, *, is_last: bool) -> None:
+    if turn.role == "user":
+        raise Rejection(f"messages.{index}: user messages must have non-empty content")
+    if not (is_last and turn.role == "assistant"):
+        raise Rejection(
+            f"messages.{index}: all messages must have non-empty content "
+            "except for the optional final assistant message"
+        )
+
+
+def _check_blocks(turn: Turn, index: int, open_calls: set[str], used_ids: set[str]) -> list[str]:
+    """Returns the ids of the turn's calls."""
+    calls = []
+    answered: set[str] = set()
+    for position, block in enumerate(turn.blocks):
+        kind = block["type"]
+        if kind == "text":
+            if not block["text"]:
+                raise Rejection("messages: text content blocks must be non-empty")
+            if turn.role == "user" and len(turn.blocks) == 1 and block["text"].isspace():
+                raise Rejection("messages: text content blocks must contain non-whitespace text")
+            continue
+        path = f"messages.{index}.content.{position}"
+        if turn.role != (role := _ROLE_OF_BLOCK[kind]):
+            raise Rejection(f"{path}: `{kind}` blocks can only be in `{role}` messages")
+        if kind == "tool_use":
+            if block["id"] in used_ids:
+                raise Rejection(f"{path}: `tool_use` ids must be unique")
+            used_ids.add(block["id"])
+            calls.append(block["id"])
+        elif kind == "tool_result":
+            _check_result(block, path, open_calls, answered)
+            answered.add(block["tool_use_id"])
+    return calls
+
+
+def _check_result(block: Json, path: str, open_calls: set[str], answered: set[str]) -> None:
+    call_id = block["tool_use_id"]
+    if call_id not in open_calls:
+        raise Rejection(
+            f"{path}: unexpected `tool_use_id` found in `tool_result` blocks: {call_id}. "
+            "Each `tool_result` block must have a corresponding `tool_use` block "
+            "in the previous message."
+        )
+    if call_id in answered:
+        raise Rejection(
+            f"{path}: each tool_use must have a single result. "
+            f"Found multiple `tool_result` blocks with id: {call_id}"
+        )
+    if block.get("is_error") and not block.get("content"):
+        raise Rejection(f"{path}.tool_result: content cannot be empty if `is_error` is true")
+
+
+def _check_answered(calls: list[str], next_blocks: list[Json], index: int) -> None:
+    answered = set()
+    for block in next_blocks:
+        if block["type"] != "tool_result":
+            break  # A result that comes after text does not count.
+        answered.add(block["tool_use_id"])
+    if missing := [call_id for call_id in calls if call_id not in answered]:
+        raise Rejection(
+            f"messages.{index}: `tool_use` ids were found without `tool_result` blocks "
+            f"immediately after: {', '.join(missing)}. Each `tool_use` block must have "
+            "a corresponding `tool_result` block in the next message."
+        )
+
+
+def _check_prefill(request: Request, turn: Turn) -> None:
+    if not request.model.prefill:
+        raise Rejection(
+            "This model does not support assistant message prefill. "
+            "The conversation must end with a user message."
+        )
+    if turn.blocks and turn.blocks[-1].get("text", "")[-1:].isspace():
+        raise Rejection("messages: final assistant content cannot end with trailing whitespace")

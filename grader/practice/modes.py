@@ -1,0 +1,45 @@
+"""Gets a draft from the script or the stand-in, and holds it to the request's `tool_choice`."""
+
+import json
+from dataclasses import replace
+
+from grader.practice.draft import Call, Draft
+from grader.practice.request import Request
+from grader.practice.scripts import Action, EmptyReply, IgnoreInstruction, ListAsString
+
+
+def draft_for(request: Request, action: Action) -> Draft:
+    # Imported here so that `connect()` does not wait for the course texts to load.
+    from grader.practice.standin import compose
+
+    if isinstance(action, Draft | EmptyReply):
+        scripted = action if isinstance(action, Draft) else Draft()
+        draft = _within_mode(request, scripted)
+        lost_everything = scripted.calls and not draft.texts
+        if draft.calls or not (request.forced or lost_everything):
+            return draft
+
+    obey = not isinstance(action, IgnoreInstruction)
+    draft = _within_mode(request, compose(request.body, obey=obey))
+    if isinstance(action, ListAsString):
+        calls = [c if request.is_strict(c.name) else _lists_as_strings(c) for c in draft.calls]
+        return replace(draft, calls=calls)
+    return draft
+
+
+def _within_mode(request: Request, draft: Draft) -> Draft:
+    calls = [
+        call
+        for call in draft.calls
+        if request.mode != "none" and request.forced_name in (None, call.name)
+    ]
+    texts = [] if request.forced else [text for text in draft.texts if text]
+    return Draft(texts, calls[:1] if request.one_call else calls, draft.thinks, draft.improvised)
+
+
+def _lists_as_strings(call: Call) -> Call:
+    arguments = {
+        name: json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+        for name, value in call.input.items()
+    }
+    return Call(call.name, arguments)

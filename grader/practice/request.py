@@ -1,0 +1,57 @@
+"""A well-shaped body, with its defaults filled in and its shorthands spelled out."""
+
+from dataclasses import dataclass
+
+from grader.practice.errors import Rejection
+from grader.practice.exchange import Json
+from grader.practice.models import MODELS
+
+THINKING_BLOCKS = ("thinking", "redacted_thinking")
+
+
+@dataclass(slots=True)
+class Turn:
+    """Consecutive messages of one role. The API merges them, and numbers errors after that."""
+
+    role: str
+    blocks: list[Json]
+
+
+class Request:
+    def __init__(self, body: Json) -> None:
+        if body["model"] not in MODELS:
+            raise Rejection(f"model: {body['model'][:200]}", 404)
+        self.model = MODELS[body["model"]]
+        if body.get("output_format"):  # The field's name while structured outputs were in beta.
+            config = {"format": body["output_format"], **body.get("output_config", {})}
+            body = body | {"output_config": config}
+        self.body = body
+        self.tools: list[Json] = body.get("tools", [])
+        self.system = as_blocks(body.get("system", ""))
+
+        choice = body.get("tool_choice", {})
+        self.mode: str = choice.get("type", "auto") if self.tools else "none"
+        self.forced = self.mode in ("any", "tool")
+        self.forced_name: str | None = choice.get("name")
+        self.one_call: bool = choice.get("disable_parallel_tool_use", False)
+
+        by_default = "disabled" if self.model.default_thinking == "off" else "adaptive"
+        self.thinking: Json = body.get("thinking", {"type": by_default})
+        config = body.get("output_config", {})
+        self.effort: str | None = config.get("effort")
+        self.output_schema: Json | None = (config.get("format") or {}).get("schema")
+
+        self.turns: list[Turn] = []
+        for message in body["messages"]:
+            if not self.turns or self.turns[-1].role != message["role"]:
+                self.turns.append(Turn(message["role"], []))
+            self.turns[-1].blocks += as_blocks(message["content"])
+
+    def is_strict(self, tool_name: str) -> bool:
+        return any(tool["name"] == tool_name and tool.get("strict") for tool in self.tools)
+
+
+def as_blocks(content: str | list[Json]) -> list[Json]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}] if content else []
+    return content

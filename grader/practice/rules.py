@@ -1,0 +1,87 @@
+"""What the API refuses in a well-shaped request: its settings, and what its model accepts."""
+
+from grader.practice.errors import Rejection
+from grader.practice.history import check_history
+from grader.practice.request import Request
+from grader.practice.strict import check_strict_schemas
+
+
+def check_rules(request: Request) -> None:
+    _check_tools(request)
+    _check_thinking(request)
+    _check_effort(request)
+    _check_sampling(request)
+    _check_output_limits(request)
+    check_history(request)
+    check_strict_schemas(request)
+
+
+def _check_tools(request: Request) -> None:
+    names = {tool["name"] for tool in request.tools}
+    if len(names) < len(request.tools):
+        raise Rejection("tools: Tool names must be unique.")
+    if request.forced_name is not None and request.forced_name not in names:
+        raise Rejection(f"Tool '{request.forced_name[:200]}' not found in provided tools")
+    if not names and request.body.get("tool_choice", {}).get("type") == "any":
+        raise Rejection("tool_choice.any may only be specified while providing tools")
+    if request.forced and not request.model.forcing:
+        raise Rejection('tool_choice: type "tool" and "any" are not supported for this model.')
+
+
+def _check_thinking(request: Request) -> None:
+    kind, accepted = request.thinking["type"], request.model.thinking_types
+    if kind not in accepted:
+        advice = (
+            ' Use "thinking.type.adaptive" and "output_config.effort" to control thinking behavior.'
+            if "adaptive" in accepted
+            else ""
+        )
+        raise Rejection(f'"thinking.type.{kind}" is not supported for this model.{advice}')
+    if kind != "enabled":
+        return
+    if request.forced:
+        raise Rejection("Thinking may not be enabled when tool_choice forces tool use.")
+    if request.body.get("max_tokens", float("inf")) <= request.thinking["budget_tokens"]:
+        raise Rejection("`max_tokens` must be greater than `thinking.budget_tokens`.")
+
+
+def _check_effort(request: Request) -> None:
+    levels = request.model.efforts
+    if request.effort and not levels:
+        raise Rejection("This model does not support the effort parameter.")
+    if request.effort and request.effort not in levels:
+        raise Rejection(
+            f"This model does not support effort level '{request.effort}'. "
+            f"Supported levels: {', '.join(levels)}."
+        )
+
+
+def _check_sampling(request: Request) -> None:
+    body = request.body
+    changed = {
+        "temperature": body.get("temperature", 1) != 1,
+        "top_p": body.get("top_p", 1) < 0.99,
+        "top_k": "top_k" in body,
+    }
+    for name in changed:
+        if changed[name] and not request.model.sampling:
+            raise Rejection(f"`{name}` is deprecated for this model.")
+    if changed["temperature"] and request.thinking["type"] == "enabled":
+        raise Rejection("`temperature` may only be set to 1 when thinking is enabled.")
+
+
+def _check_output_limits(request: Request) -> None:
+    body, model = request.body, request.model
+    max_tokens = body.get("max_tokens", 1)
+    if max_tokens > model.max_output:
+        raise Rejection(
+            f"max_tokens: {max_tokens} > {model.max_output}, which is the maximum allowed "
+            f"number of output tokens for {model.id}"
+        )
+    if max_tokens == 0 and (request.forced or body.get("stream") or request.output_schema):
+        raise Rejection(
+            "max_tokens: 0 cannot be combined with streaming, structured outputs "
+            "or a tool_choice that forces tool use."
+        )
+    if not all(sequence.strip() for sequence in body.get("stop_sequences", ())):
+        raise Rejection("stop_sequences: each stop sequence must contain non-whitespace")

@@ -1,0 +1,1 @@
+"""Checks saved notebooks without a kernel, by running their cells in a fresh namespace."""

@@ -1,0 +1,171 @@
+"""Gives each exercise of a saved notebook the verdict that its learner would see."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain
+from typing import Any
+
+from grader.checking.exercise import CodeExercise
+from grader.checking.rules import brief
+from grader.checking.verdict import Status, Verdict
+from grader.language import LANGUAGES, Message, current_language, speaking
+from grader.lessons.source import Lesson
+from grader.lessons.tasks import Task, tasks_of
+from grader.replay.programs import Program, cells_to_run, compile_cell
+from grader.replay.recognise import defines, language_of, lessons_in
+from grader.replay.results import Result
+from grader.replay.shell import Shell
+from grader.store.answers import SavedAnswer, answers_in_cells, latest
+from grader.store.notebook_file import NotebookFile
+
+
+@dataclass(frozen=True)
+class Supervision:
+    """For a parent process that must survive code which kills or freezes the interpreter.
+
+    It hears of each step (`cell:<number>` or `check:<id>`) before it starts. If one never ends, the
+    parent replays the notebook with that step in `lost`, and the verdict there stands for it.
+    """
+
+    starting: Callable[[str], None] = lambda step: None
+    lost: Mapping[str, Verdict] = field(default_factory=dict)
+
+
+def check_notebook(
+    notebook: NotebookFile,
+    stored: Iterable[SavedAnswer] = (),
+    supervision: Supervision | None = None,
+) -> list[Result]:
+    """`stored` holds the widget answers kept beside the notebook, if any."""
+    lessons = lessons_in(notebook)
+    if not lessons:
+        return []
+    with speaking(language_of(notebook) or current_language()):
+        return _Replay(notebook, lessons, supervision or Supervision()).results(stored)
+
+
+class _Replay:
+    def __init__(
+        self, notebook: NotebookFile, lessons: list[Lesson], supervision: Supervision
+    ) -> None:
+        self.notebook, self.lessons, self.supervision = notebook, lessons, supervision
+        self.tasks = [task for lesson in lessons for task in tasks_of(lesson)]
+        self.names = {
+            task.id: task.exercise.defines
+            for task in self.tasks
+            if isinstance(task.exercise, CodeExercise)
+        }
+        self.cells = {
+            number: cell["source"]
+            for number, cell in enumerate(notebook.cells, start=1)
+            if cell["cell_type"] == "code"
+        }
+        self.shell = Shell()
+        self.failures: dict[int, Verdict] = {}
+        self.verdicts: dict[str, Verdict] = {}
+        self.settled: set[str] = set()
+
+    def results(self, stored: Iterable[SavedAnswer]) -> list[Result]:
+        saved = latest(chain(answers_in_cells(self.notebook.cells), stored))
+        with self.shell.active():
+            self._run_cells()
+            return [
+                self._code_result(task) if task.id in self.names else self._widget(task, saved)
+                for task in self.tasks
+            ]
+
+    def _run_cells(self) -> None:
+        programs: dict[int, Program] = {}
+        for number, source in self.cells.items():
+            if f"cell:{number}" not in self.supervision.lost:
+                self.supervision.starting(f"cell:{number}")
+                with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+                    programs[number] = compile_cell(source)
+        given = frozenset().union(*map(_demonstrations, self.lessons))
+        optional = {number for number in programs if self.cells[number].strip() in given}
+        skipped = optional - cells_to_run(programs, optional, self.names.values())
+        by_id = {task.id: task for task in self.tasks}
+        for number, source in self.cells.items():
+            if number in skipped:
+                continue
+            if failure := self._step(f"cell:{number}", self.shell.run, source):
+                self.failures[number] = failure
+            if number in programs:
+                self._unsettle(programs[number])
+            for exercise_id in self.shell.take_checks_asked():
+                if exercise_id in self.names and exercise_id not in self.settled:
+                    self._check(by_id[exercise_id])
+
+    def _unsettle(self, program: Program) -> None:
+        """A pass stands unless the answer itself changes; later cells may reuse a helper's name.
+
+        Any other verdict is taken again, as the Check button would, if a later cell could mend it.
+        """
+        for exercise_id in list(self.settled):
+            passed = self.verdicts[exercise_id].passed
+            if self.names[exercise_id] in program.writes or (program.writes and not passed):
+                self.settled.remove(exercise_id)
+
+    def _check(self, task: Task) -> None:
+        self.verdicts[task.id] = self._step(f"check:{task.id}", task.check, self.shell.namespace)
+        self.settled.add(task.id)
+
+    def _step(self, step: str, action: Callable[..., Verdict | None], argument: object) -> Any:
+        if step in self.supervision.lost:
+            return self.supervision.lost[step]
+        self.supervision.starting(step)
+        return action(argument)
+
+    def _code_result(self, task: Task) -> Result:
+        if task.id not in self.settled:
+            self._check(task)
+        name = self.names[task.id]
+        holders = [number for number, source in self.cells.items() if defines(source, name)]
+        verdict = self._explained(self.verdicts[task.id], name, holders)
+        return Result.of(task, verdict, self.cells[holders[-1]] if holders else "")
+
+    def _explained(self, verdict: Verdict, name: str, holders: list[int]) -> Verdict:
+        """Adds what only the whole notebook shows: where the answer is, and which cells failed."""
+        missing = verdict.message.key == "verdict.not-defined"
+        if missing and not holders:
+            return replace(verdict, message=self._absence(name))
+        if missing and (failure := self.failures.get(holders[-1])):
+            values = {"name": name, "cell": holders[-1], "why": failure.message}
+            return replace(failure, message=Message("replay.answer-cell-failed", values))
+        if len(holders) > 1:
+            values = {"name": name, "cells": ", ".join(map(str, holders))}
+            verdict = verdict.noting(Message("replay.defined-twice", values))
+        if verdict.passed:
+            return verdict
+        related = [n for n in self.failures if n in holders or verdict.status is Status.CRASHED]
+        return verdict.noting(
+            *(
+                Message("replay.cell-failed", {"cell": n, "why": self.failures[n].message})
+                for n in related[:3]
+            )
+        )
+
+    def _absence(self, name: str) -> Message:
+        for number, cell in enumerate(self.notebook.cells, start=1):
+            if defines(cell["source"], name) and not cell["source"].startswith("###"):
+                return Message("replay.not-a-code-cell", {"name": name, "cell": number})
+        return Message("replay.no-answer-cell", {"name": name})
+
+    def _widget(self, task: Task, saved: Mapping[str, SavedAnswer]) -> Result:
+        kept = saved[task.id].answer if task.id in saved else None
+        answer = self.shell.written_answers.get(task.id, kept)
+        verdict = self._step(f"check:{task.id}", lambda given: task.check({}, given), answer)
+        if kept is not None and kept != answer:
+            verdict = verdict.noting(Message("replay.written-wins"))
+        for number, failure in self.failures.items():
+            if task.id in self.cells[number] and not verdict.passed:
+                values = {"cell": number, "why": failure.message}
+                verdict = verdict.noting(Message("replay.cell-failed", values))
+        return Result.of(task, verdict, "" if answer is None else brief(answer))
+
+
+@cache
+def _demonstrations(lesson: Lesson) -> frozenset[str]:
+    return frozenset(code.strip() for lang in LANGUAGES for code in lesson.demonstrations(lang))

@@ -1,0 +1,87 @@
+"""Checks a learner's own notebook or folder, on their own computer."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import chdir
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from unittest.mock import patch
+
+from grader.checking.verdict import Status
+from grader.language import CourseError, Message
+from grader.lessons.tasks import all_tasks
+from grader.replay.notebook import check_notebook
+from grader.replay.results import Result
+from grader.store.answers import answers_in_folder
+from grader.store.notebook_file import NotebookFile, read_notebook
+from grader.views.keys import holds_key
+
+MAX_NOTEBOOKS = 200
+
+
+@dataclass
+class Checked:
+    results: list[Result] = field(default_factory=list)
+    """In the order of the course, one an exercise."""
+    warnings: list[Message] = field(default_factory=list)
+    complete: bool = True
+    """False if a notebook could not be read."""
+
+    @property
+    def all_passed(self) -> bool:
+        return self.complete and all(result.verdict.passed for result in self.results)
+
+
+def check_path(path: Path) -> Checked:
+    checked = Checked()
+    found: dict[str, list[tuple[Result, Path]]] = {}
+    for file in _notebooks(path):
+        try:
+            notebook = read_notebook(file)
+        except CourseError as unreadable:
+            if file == path:
+                raise
+            checked.warnings.append(unreadable.message)
+            checked.complete = False
+            continue
+        checked.warnings += key_warnings(notebook, file.name)
+        folder = file.resolve().parent
+        with chdir(folder), patch.object(sys, "path", [*sys.path, str(folder)]):
+            for result in check_notebook(notebook, answers_in_folder(folder)):
+                found.setdefault(result.id, []).append((result, file))
+    if not found:
+        causes = " ".join(warning.text() for warning in checked.warnings)
+        raise CourseError("replay.no-exercises", path=str(path), causes=causes)
+    checked.results = [_best(found[task.id]) for task in all_tasks() if task.id in found]
+    return checked
+
+
+def key_warnings(notebook: NotebookFile, name: str) -> Iterator[Message]:
+    for number, cell in enumerate(notebook.cells, start=1):
+        if holds_key(cell["source"]) or "sk-ant-" in str(cell.get("outputs")):
+            yield Message("replay.key", {"name": name, "cell": number})
+
+
+def _notebooks(path: Path) -> list[Path]:
+    if not path.exists():
+        raise CourseError("replay.no-such-path", path=str(path))
+    if not path.is_dir():
+        return [path]
+    # Only this folder's own notebooks: checking runs them, and subfolders may hold anything.
+    files = sorted(
+        file
+        for file in path.iterdir()
+        if file.suffix.lower() == ".ipynb" and not file.name.startswith(".")
+    )
+    if len(files) > MAX_NOTEBOOKS:
+        raise CourseError("replay.too-many", path=str(path), limit=MAX_NOTEBOOKS)
+    return files
+
+
+def _best(candidates: list[tuple[Result, Path]]) -> Result:
+    started = [pair for pair in candidates if pair[0].verdict.status is not Status.NOT_STARTED]
+    result, file = max(started or candidates, key=lambda pair: pair[0].verdict.points)
+    if len({pair[0].answer for pair in started}) < 2:
+        return result
+    note = Message("replay.several-notebooks", {"count": len(started), "name": file.name})
+    return replace(result, verdict=result.verdict.noting(note))

@@ -1,0 +1,69 @@
+"""Tells from its contents which lessons a notebook holds, and in which language."""
+
+import re
+from functools import cache
+
+from grader.checking.exercise import CodeExercise
+from grader.language import LANGUAGES
+from grader.lessons.source import Lesson, all_lessons
+from grader.lessons.tasks import tasks_of
+from grader.store.answers import answers_in_cells
+from grader.store.notebook_file import NotebookFile
+
+_CHECK_CALL = re.compile(r"""^[^#\n]*\bcheck\(\s*(?:exercise *= *)?["']([\w-]+)["']""", re.M)
+LANGUAGE_CALL = re.compile(rf"""\buse_language\(\s*["']({"|".join(LANGUAGES)})["']""")
+
+
+def lessons_in(notebook: NotebookFile) -> list[Lesson]:
+    """Those that it checks or answers. Failing that, those it defines answers for or is titled as.
+
+    An answer alone is weaker evidence: a learner may paste it into a later lesson as a helper.
+    """
+    code = _code(notebook)
+    named = checked_ids(code)
+    named |= {saved.exercise for saved in answers_in_cells(notebook.cells)}
+    graded = [lesson for lesson in all_lessons() if lesson.exercise_parts]
+    if found := [lesson for lesson in graded if named & lesson.exercise_parts.keys()]:
+        return found
+    headings = {cell["source"].partition("\n")[0].removeprefix("# ") for cell in notebook.cells}
+    return [
+        lesson
+        for lesson in graded
+        if lesson.name == _stamp(notebook, "lesson")
+        or any(lesson.title(language) in headings for language in LANGUAGES)
+        or any(defines(code, name) for name in _answer_names(lesson))
+    ]
+
+
+def language_of(notebook: NotebookFile) -> str | None:
+    chosen = LANGUAGE_CALL.findall(_code(notebook))
+    language = chosen[-1] if chosen else _stamp(notebook, "language")
+    return str(language) if language in LANGUAGES else None
+
+
+def checked_ids(source: str) -> set[str]:
+    return set(_CHECK_CALL.findall(source))
+
+
+def defines(source: str, name: str) -> bool:
+    """Whether the text sets out to define the name, even if it isn't valid Python."""
+    return _definition(name).search(source) is not None
+
+
+@cache
+def _definition(name: str) -> re.Pattern[str]:
+    return re.compile(rf"^(?:[ \t]*(?:async +)?(?:def|class) +{name}\b|{name} *[:=](?!=))", re.M)
+
+
+def _answer_names(lesson: Lesson) -> list[str]:
+    exercises = (task.exercise for task in tasks_of(lesson))
+    return [exercise.defines for exercise in exercises if isinstance(exercise, CodeExercise)]
+
+
+def _code(notebook: NotebookFile) -> str:
+    return "\n".join(cell["source"] for cell in notebook.cells if cell["cell_type"] == "code")
+
+
+def _stamp(notebook: NotebookFile, name: str) -> object:
+    stamp = notebook.metadata.get("tool_choice")
+    return stamp.get(name) if isinstance(stamp, dict) else None

@@ -1,0 +1,104 @@
+"""Stands in for a kernel: runs cells under the limits, with nothing displayed and no shell."""
+
+import asyncio
+import inspect
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from types import ModuleType
+from typing import Any
+from unittest.mock import patch
+
+import grader
+from grader.checking import crashes
+from grader.checking.limits import LimitedRun, swapped
+from grader.checking.verdict import Place, Status, Verdict
+from grader.language import Message
+from grader.practice import PracticeAPI, only_practice
+from grader.replay.programs import compile_cell
+
+CELL_STEPS = 2_000_000
+CELL_REQUESTS = 1_000
+_MAGICS_THAT_RUN_CODE = {"time", "capture", "prun"}
+
+
+class Shell:
+    def __init__(self) -> None:
+        self._module = ModuleType("__main__")
+        self.namespace = vars(self._module)
+        self.namespace |= {"check": self._check, "display": _ignore, "get_ipython": lambda: self}
+        self.namespace |= {"exit": sys.exit, "quit": sys.exit}
+        self.written_answers: dict[str, Any] = {}
+        self._checks_asked: list[str] = []
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        views = {name: _ignore for name, home in grader.HOMES.items() if ".widgets." in home}
+        with ExitStack() as stack:
+            stack.enter_context(patch.dict(vars(grader), views | {"check": self._check}))
+            # Dataclasses and pydantic look their annotations up in the module that defines them.
+            stack.enter_context(swapped(sys.modules, "__main__", self._module))
+            yield
+
+    def run(self, source: str) -> Verdict | None:
+        """What went wrong, if anything."""
+        try:
+            compile_cell(source)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            return _not_python(error)
+        run = LimitedRun(self.namespace, CELL_STEPS)
+        api = PracticeAPI(request_limit=CELL_REQUESTS, on_limit=run.charge_refused_request)
+        with only_practice(api):
+            run.run(lambda: self._execute(source))
+        if run.stopped_by:
+            return crashes.ran_out("steps", run.stopped_at)
+        if run.error is None:
+            return None
+        place = crashes.learner_place(run.error, self.namespace)
+        return Verdict(Status.CRASHED, crashes.describe(run.error), place=place)
+
+    def take_checks_asked(self) -> list[str]:
+        asked, self._checks_asked = self._checks_asked, []
+        return asked
+
+    # IPython turns magics and `!` lines into calls of these four.
+    def run_line_magic(self, name: str, line: str) -> Any:
+        if name not in _MAGICS_THAT_RUN_CODE:
+            return None
+        try:
+            expression = compile(line, "<magic>", "eval")
+        except SyntaxError:
+            return self._execute(line)
+        return eval(expression, self.namespace)
+
+    def run_cell_magic(self, name: str, line: str, body: str) -> None:
+        if name in _MAGICS_THAT_RUN_CODE:
+            self._execute(body)
+
+    def system(self, command: str) -> None:
+        pass
+
+    def getoutput(self, command: str) -> list[str]:
+        return []
+
+    def _execute(self, source: str) -> None:
+        pending = eval(compile_cell(source).code, self.namespace)
+        if inspect.iscoroutine(pending):
+            asyncio.run(pending)
+
+    def _check(self, exercise: object, answer: Any = None, **_: object) -> None:
+        self._checks_asked.append(str(exercise))
+        if answer is not None:
+            self.written_answers[str(exercise)] = answer
+
+
+def _ignore(*args: object, **kwargs: object) -> None:
+    pass
+
+
+def _not_python(error: BaseException) -> Verdict:
+    place = None
+    if isinstance(error, SyntaxError) and error.lineno:
+        place = Place("<cell>", error.lineno, (error.text or "").strip()[:200])
+    reason = getattr(error, "msg", None) or type(error).__name__
+    return Verdict(Status.CRASHED, Message("replay.not-python", {"reason": reason}), place=place)

@@ -1,0 +1,58 @@
+"""Answers given in widgets. Each is kept twice: in its cell's output and in a file of its own."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from grader.store.files import STATE, write_atomically
+
+MIME_TYPE = "application/vnd.tool-choice.answer+json"
+
+
+class SavedAnswer(BaseModel):
+    """The answer alone. A verdict is never stored, so none is ever trusted."""
+
+    format: Literal[1] = 1
+    exercise: str = Field(pattern=r"^[a-z0-9-]{1,64}$")
+    answer: Any
+    saved_at: float
+
+
+def save_answer(folder: Path, saved: SavedAnswer) -> None:
+    write_atomically(answer_path(folder, saved.exercise), saved.model_dump_json())
+
+
+def answer_path(folder: Path, exercise_id: str) -> Path:
+    return _folder(folder) / f"{exercise_id}.json"
+
+
+def answers_in_folder(folder: Path) -> Iterator[SavedAnswer]:
+    for path in sorted(_folder(folder).glob("*.json")):
+        with suppress(OSError, ValidationError):  # The notebook holds the other copy.
+            yield SavedAnswer.model_validate_json(path.read_bytes())
+
+
+def answers_in_cells(cells: Iterable[Mapping[str, Any]]) -> Iterator[SavedAnswer]:
+    for cell in cells:
+        match cell.get("outputs"):
+            case list(outputs):
+                yield from _answers_in_outputs(outputs)
+
+
+def latest(answers: Iterable[SavedAnswer]) -> dict[str, SavedAnswer]:
+    return {saved.exercise: saved for saved in sorted(answers, key=lambda saved: saved.saved_at)}
+
+
+def _answers_in_outputs(outputs: list[Any]) -> Iterator[SavedAnswer]:
+    for output in outputs:
+        match output:
+            case {"data": dict(data)} if MIME_TYPE in data:
+                with suppress(ValidationError):
+                    yield SavedAnswer.model_validate(data[MIME_TYPE])
+
+
+def _folder(folder: Path) -> Path:
+    return folder / STATE / "answers"

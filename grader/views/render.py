@@ -1,0 +1,75 @@
+"""Fills the templates. `<name>.html` and `<name>.txt` are the two forms of one view."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from grader.checking import wire
+from grader.language import Message
+from grader.views.keys import without_keys
+
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class View:
+    """What a notebook displays when there is nothing to click."""
+
+    html: str
+    text: str
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return {"text/html": self.html, "text/plain": self.text}
+
+
+def view(name: str, /, **values: Any) -> View:
+    return View(styled(html(name, **values)), text(name, **values))
+
+
+def html(name: str, /, **values: Any) -> str:
+    rendered = _environment(markup=True).get_template(f"{name}.html").render(values)
+    return presentable(rendered.strip())
+
+
+def text(name: str, /, **values: Any) -> str:
+    rendered = _environment(markup=False).get_template(f"{name}.txt").render(values)
+    return presentable(rendered.strip())
+
+
+def presentable(content: str) -> str:
+    """Without API keys, terminal codes, or characters that UTF-8 cannot hold."""
+    return _UNPRINTABLE.sub("\ufffd", without_keys(content))
+
+
+def styled(markup: str) -> str:
+    return f'<div class="tc">{stylesheet()}{markup}</div>'
+
+
+@cache
+def stylesheet() -> str:
+    rules = _environment(markup=False).get_template("style.css").render()
+    return f"<style>{' '.join(rules.split())}</style>"
+
+
+@cache
+def _environment(*, markup: bool) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("grader.views"),
+        autoescape=markup,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    word = Message.html if markup else Message.text
+    environment.globals |= {"t": lambda key, **values: word(Message(key, values)), "wire": wire}
+    environment.filters |= {
+        "said": word,
+        "json": lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),
+        "dollars": lambda amount: f"${amount:.6f}",
+    }
+    return environment

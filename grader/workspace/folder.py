@@ -1,0 +1,54 @@
+"""The folder of a learner's copy, and changing the notebooks in it safely."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from filelock import FileLock
+
+from grader.language import CourseError
+from grader.lessons.notebooks import notebook_text
+from grader.lessons.source import SOURCE
+from grader.store.files import STATE, write_atomically
+
+
+@contextmanager
+def changing(folder: Path) -> Iterator[None]:
+    """One command at a time changes a copy. A folder that cannot be written gets one line."""
+    clone = SOURCE.parents[1]
+    if folder == clone or any(folder.is_relative_to(clone / d) for d in ("notebooks", "solutions")):
+        raise CourseError("workspace.inside-clone", folder=str(folder))
+    try:
+        (folder / STATE).mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / STATE / "lock"):
+            yield
+    except OSError as error:
+        reason = error.strerror or str(error)
+        raise CourseError("workspace.unwritable", folder=str(folder), reason=reason) from error
+
+
+def write_notebook(path: Path, cells: Sequence[dict[str, Any]], metadata: dict[str, Any]) -> None:
+    complete = [_completed(cell) for cell in cells]
+    stored = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": complete}
+    write_atomically(path, notebook_text(nbformat.from_dict(stored)))
+
+
+def back_up(path: Path) -> Path:
+    kept = path.parent / STATE / "backups" / stamped(path.stem, path.suffix)
+    kept.parent.mkdir(exist_ok=True)
+    shutil.copy2(path, kept)
+    return kept
+
+
+def stamped(stem: str, suffix: str) -> str:
+    return f"{stem}.{datetime.now():%Y-%m-%d-%H%M%S-%f}{suffix}"
+
+
+def _completed(cell: dict[str, Any]) -> dict[str, Any]:
+    """With the fields that tools which strip notebooks take away."""
+    code = {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {}
+    return {"metadata": {}, **code, **cell}

@@ -1,0 +1,98 @@
+"""Opens a learner's copy in JupyterLab."""
+
+import json
+import os
+import secrets
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from nbformat import v4
+
+from grader.language import LANGUAGE_VARIABLE, CourseError, entry
+from grader.lessons.cells import HOME
+from grader.lessons.notebooks import KERNEL
+from grader.lessons.source import all_lessons
+from grader.store.files import STATE, write_atomically
+from grader.store.notebook_file import read_notebook
+from grader.views import render
+from grader.workspace.folder import changing, write_notebook
+from grader.workspace.progress import progress_of
+
+AUTOSAVE_SECONDS = 15
+
+
+def open_lab(folder: Path, language: str, port: int, *, browser: bool) -> None:
+    """Runs until the learner stops it. If the port is busy, JupyterLab takes a free one nearby."""
+    jupyter = folder / STATE / "jupyter"
+    with changing(folder):
+        _write_kernel(jupyter)
+        _write_preferences(jupyter / "settings", language)
+        page = _first_page(folder)
+    # Found first, so that another `python3` kernel on this computer cannot stand in for ours.
+    search = [str(jupyter), *filter(None, [os.environ.get("JUPYTER_PATH")])]
+    os.environ |= {"JUPYTER_PATH": os.pathsep.join(search), LANGUAGE_VARIABLE: language}
+
+    from jupyterlab.labapp import LabApp
+
+    # These outrank the learner's own Jupyter configuration, and no process list shows them.
+    options = {
+        "ServerApp.ip": "127.0.0.1",
+        "ServerApp.port": port,
+        "ServerApp.port_retries": 50,
+        "ServerApp.root_dir": folder,
+        "ServerApp.allow_root": True,  # Containers have no other user.
+        "ServerApp.open_browser": browser,
+        "LabApp.open_browser": browser,
+        "IdentityProvider.token": secrets.token_hex(24),
+        "LabApp.default_url": f"/lab/tree/{page}.ipynb",
+        "LabApp.user_settings_dir": jupyter / "settings",
+        "LabApp.workspaces_dir": jupyter / "workspaces",
+        "LabApp.extension_manager": "readonly",
+        "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+    }
+    LabApp.launch_instance([f"--{name}={value}" for name, value in options.items()])
+
+
+def _first_page(folder: Path) -> str:
+    opened_before = folder / STATE / "opened"
+    if not opened_before.exists():
+        opened_before.touch()
+        return all_lessons()[0].name
+    with suppress(CourseError):  # JupyterLab will say so if the page is damaged.
+        _refresh_home(folder)
+    return HOME
+
+
+def _refresh_home(folder: Path) -> None:
+    """Fills in the page's progress, so that it is there before any cell has run."""
+    path = folder / f"{HOME}.ipynb"
+    home = read_notebook(path)
+    view = render.view("progress", progress=progress_of(folder), rechecked=False)
+    for cell in home.cells:
+        if cell["cell_type"] == "code" and "show_progress()" in cell["source"]:
+            cell["outputs"] = [v4.new_output("display_data", view._repr_mimebundle_())]
+    write_notebook(path, home.cells, home.metadata)
+
+
+def _write_kernel(jupyter: Path) -> None:
+    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    kernel = {"argv": command, "display_name": KERNEL["display_name"], "language": "python"}
+    write_atomically(jupyter / "kernels" / KERNEL["name"] / "kernel.json", json.dumps(kernel))
+
+
+def _write_preferences(settings: Path, language: str) -> None:
+    def path(plugin: str) -> Path:
+        return settings / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
+
+    locale = {"locale": entry("workspace.jupyter-locale", language)}
+    write_atomically(path("translation-extension/plugin"), json.dumps(locale))
+    first_choices = {
+        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+        "docmanager-extension/plugin": {"autosaveInterval": AUTOSAVE_SECONDS},
+        # Feedback names lines by number.
+        "notebook-extension/tracker": {"codeCellConfig": {"lineNumbers": True, "lineWrap": True}},
+    }
+    for plugin, values in first_choices.items():
+        if not path(plugin).exists():
+            write_atomically(path(plugin), json.dumps(values))
