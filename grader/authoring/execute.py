@@ -19,9 +19,7 @@ def executed(notebook: NotebookNode, path: Path) -> NotebookNode:
     result = copy.deepcopy(notebook)
     # With no folders to search, `python3` can only be this interpreter.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(
-        result, kernel, timeout=120, record_timing=False, coalesce_streams=True
-    )
+    client = NotebookClient(result, kernel, timeout=120, record_timing=False, coalesce_streams=True)
     try:
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             client.execute(cwd=folder, cleanup_kc=True)

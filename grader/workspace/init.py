@@ -57,7 +57,10 @@ def init_copy(folder: Path, language: str | None = None, workshop: bool | None =
 
 
 def _install(folder: Path, lesson: Lesson, changes: Changes) -> None:
-    path, record = folder / f"{lesson.name}.ipynb", folder / STATE / "issued" / f"{lesson.name}.json"
+    path, record = (
+        folder / f"{lesson.name}.ipynb",
+        folder / STATE / "issued" / f"{lesson.name}.json",
+    )
     language = changes.settings.language
     cells = cells_of(lesson, all_lessons(), language)
     issued, issuing = _issued(record), Issued(cells={c.id: digest(c.source) for c in cells})
@@ -77,7 +80,9 @@ def _update(path: Path, lesson: Lesson, fresh: Any, issued: Issued, language: st
     old = read_notebook(path)
     back_up(path)
     # A cell that goes takes its output, and a widget's answer, with it.
-    for saved in latest(chain(answers_in_cells(old.cells), answers_in_folder(path.parent))).values():
+    for saved in latest(
+        chain(answers_in_cells(old.cells), answers_in_folder(path.parent))
+    ).values():
         save_answer(path.parent, saved)
     known = {mark: cell_id for cell_id, mark in issued.cells.items()}
     for edition in LANGUAGES:

@@ -56,7 +56,9 @@ def merged(
 
     own = [cell for cells in own_after.values() for cell in cells]
     for cell_id, name in answer_names.items():
-        answered = any(cell["cell_type"] == "code" and defines(cell["source"], name) for cell in own)
+        answered = any(
+            cell["cell_type"] == "code" and defines(cell["source"], name) for cell in own
+        )
         if answered and not _ends_with_starter(old, name, known):
             course_cells[position[cell_id]] = None  # A fresh starter could override the answer.
 

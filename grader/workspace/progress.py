@@ -74,7 +74,8 @@ def summary(path: Path, results: Sequence[Result]) -> str:
     unsettled = [
         result
         for result in results
-        if result.verdict.notes or result.verdict.message.key.startswith("replay.")
+        if result.verdict.notes
+        or result.verdict.message.key.startswith("replay.")
         or result.verdict.status not in _SETTLED
     ]
     return render.text("results", results=unsettled, progress=progress_of(path, standings))

@@ -1,0 +1,5 @@
+"""The commands for handing in and grading."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

@@ -1,0 +1,26 @@
+"""The commands for those who edit the course."""
+
+import sys
+
+import click
+
+from grader.cli.options import help_text
+from grader.language import say
+
+
+@click.command(help=help_text("cli.build.about"))
+@click.argument("lessons", nargs=-1)
+@click.option("--check", "only_check", is_flag=True, help=help_text("cli.build.check"))
+def build(lessons: tuple[str, ...], only_check: bool) -> None:
+    from grader.authoring import build as notebooks
+
+    root = notebooks.project_root()
+    if not only_check:
+        click.echo(say("authoring.built", count=len(notebooks.build(root, lessons))))
+        return
+    stale = [path.relative_to(root).as_posix() for path in notebooks.stale(root, lessons)]
+    click.echo("\n".join(say("authoring.stale", path=p) for p in stale) or say("authoring.fresh"))
+    sys.exit(1 if stale else 0)
+
+
+COMMANDS = (build,)

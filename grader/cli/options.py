@@ -1,0 +1,32 @@
+"""What several commands share."""
+
+from pathlib import Path
+
+import click
+
+from grader.language import LANGUAGES, entry
+from grader.store.files import settings_path
+
+PATH = click.Path(path_type=Path)
+
+
+def help_text(key: str) -> str:
+    """Straight from the catalogue: rendering a template would slow `--help` down."""
+    return str(entry(key))
+
+
+def _own_copy() -> Path:
+    """The copy that the terminal is in, or else the usual one."""
+    here = Path.cwd()
+    return here if settings_path(here).exists() else Path.home() / "my-tool-choice-course"
+
+
+language_option = click.option(
+    "--lang", type=click.Choice(LANGUAGES, case_sensitive=False), help=help_text("cli.lang")
+)
+folder_argument = click.argument(
+    "folder",
+    metavar="[DIR]",
+    type=click.Path(path_type=Path, resolve_path=True),
+    default=_own_copy,
+)
