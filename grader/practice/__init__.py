@@ -22,11 +22,13 @@ if TYPE_CHECKING:
     from grader.practice.models import NO_FORCING_MODEL as NO_FORCING_MODEL
     from grader.practice.models import Model as Model
     from grader.practice.models import cost as cost
+    from grader.practice.origin import origin_of as origin_of
     from grader.practice.runaway import LoopStopped as LoopStopped
     from grader.practice.scripts import EmptyReply as EmptyReply
     from grader.practice.scripts import Fail as Fail
     from grader.practice.scripts import IgnoreInstruction as IgnoreInstruction
     from grader.practice.scripts import ListAsString as ListAsString
+    from grader.practice.scripts import OffSchema as OffSchema
     from grader.practice.scripts import Refuse as Refuse
     from grader.practice.scripts import SchemaFailure as SchemaFailure
     from grader.practice.scripts import Step as Step
@@ -40,8 +42,12 @@ _NAMES = {
     "exchange": "Exchange",
     "isolation": "is_only_practice only_practice practice_of",
     "models": "MODEL MODELS NO_FORCING_MODEL Model cost",
+    "origin": "origin_of",
     "runaway": "LoopStopped",
-    "scripts": "EmptyReply Fail IgnoreInstruction ListAsString Refuse SchemaFailure Step Truncate",
+    "scripts": (
+        "EmptyReply Fail IgnoreInstruction ListAsString OffSchema Refuse SchemaFailure Step "
+        "Truncate"
+    ),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 

@@ -159,6 +159,8 @@ class PracticeAPI:
             action = self._script.next_action(request.body)
             if not isinstance(action, Fail):
                 return write_reply(request, prompt, action)
+        except Rejection:
+            raise
         except Exception as error:  # The SDK would report it as a connection failure.
             raise Rejection(say("practice.broke", error=repr(error)[:300]), 500) from error
         raise Rejection(_FAILURES[action.status], action.status)

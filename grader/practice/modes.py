@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from grader.practice.draft import Call, Draft
 from grader.practice.request import Request
-from grader.practice.scripts import Action, EmptyReply, IgnoreInstruction, ListAsString
+from grader.practice.scripts import Action, EmptyReply, IgnoreInstruction, ListAsString, OffSchema
 
 
 def draft_for(request: Request, action: Action) -> Draft:
@@ -21,10 +21,8 @@ def draft_for(request: Request, action: Action) -> Draft:
 
     obey = not isinstance(action, IgnoreInstruction)
     draft = _within_mode(request, compose(request.body, obey=obey))
-    if isinstance(action, ListAsString):
-        calls = [c if request.is_strict(c.name) else _lists_as_strings(c) for c in draft.calls]
-        return replace(draft, calls=calls)
-    return draft
+    calls = [c if request.is_strict(c.name) else _spoiled(c, action) for c in draft.calls]
+    return replace(draft, calls=calls)
 
 
 def _within_mode(request: Request, draft: Draft) -> Draft:
@@ -37,9 +35,14 @@ def _within_mode(request: Request, draft: Draft) -> Draft:
     return Draft(texts, calls[:1] if request.one_call else calls, draft.thinks, draft.improvised)
 
 
-def _lists_as_strings(call: Call) -> Call:
-    arguments = {
-        name: json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
-        for name, value in call.input.items()
-    }
+def _spoiled(call: Call, action: Action) -> Call:
+    arguments = call.input
+    if isinstance(action, ListAsString):
+        arguments = {
+            name: json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+            for name, value in arguments.items()
+        }
+    elif isinstance(action, OffSchema):
+        changed = {**arguments, **action.values}
+        arguments = {name: changed[name] for name in changed if name not in action.without}
     return Call(call.name, arguments)

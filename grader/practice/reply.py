@@ -10,6 +10,7 @@ from grader.language import say
 from grader.practice.draft import Draft
 from grader.practice.exchange import Json
 from grader.practice.modes import draft_for
+from grader.practice.origin import IMPROVISED, SIMULATED
 from grader.practice.prompt import Prompt
 from grader.practice.request import Request
 from grader.practice.scripts import Action, Refuse, SchemaFailure, Truncate
@@ -76,7 +77,7 @@ def as_message(reply: Reply, request: Request, prompt: Prompt, usage: Json, seed
     refusal = {"type": "refusal", "category": None, "explanation": None}
     thinking_tokens = sum(part.tokens for part in reply.parts if part.kind == "thinking")
     return {
-        "id": make_id("msg", seed),
+        "id": make_id(IMPROVISED if reply.improvised else SIMULATED, seed),
         "type": "message",
         "role": "assistant",
         "model": request.model.id,

@@ -1,9 +1,9 @@
 """Scripted replies, and the ways in which real models and the real service go wrong."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
 
 from grader.language import CourseError
 from grader.practice.draft import Draft
@@ -32,6 +32,14 @@ class SchemaFailure(Misbehaviour):
 @dataclass(frozen=True)
 class ListAsString(Misbehaviour):
     """Sends each list among a call's arguments as a JSON string, unless the tool is strict."""
+
+
+@dataclass(frozen=True)
+class OffSchema(Misbehaviour):
+    """Overrides each call's arguments with `values` and drops `without`, unless it is strict."""
+
+    values: Mapping[str, Any] = field(default_factory=dict)
+    without: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
