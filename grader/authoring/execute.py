@@ -2,6 +2,7 @@
 
 import copy
 from pathlib import Path
+from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 
 from jupyter_client.kernelspec import KernelSpecManager
@@ -22,7 +23,7 @@ def executed(notebook: NotebookNode, path: Path) -> NotebookNode:
     client = NotebookClient(result, kernel, timeout=120, record_timing=False, coalesce_streams=True)
     try:
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            client.execute(cwd=folder, cleanup_kc=True)
+            client.execute(cwd=folder, cleanup_kc=True, stderr=DEVNULL)
     except CellExecutionError as error:
         cell = next(
             number

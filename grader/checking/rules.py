@@ -112,8 +112,29 @@ def calls_answered(exchanges: Sequence[Exchange], toolbox: Toolbox) -> None:
 def final_text(value: object, exchange: Exchange) -> None:
     """The value is the text of that reply, however its blocks were joined."""
     wanted = wire.text(exchange.response)
-    if _squeezed(returned(value, str)) != _squeezed(wanted):
+    if not same_words(returned(value, str), wanted):
         raise Mistake("rules.wrong-text", wanted=brief(wanted), got=brief(value))
+
+
+def same_words(first: str, second: str) -> bool:
+    return _squeezed(first) == _squeezed(second)
+
+
+def final_reply(value: object, exchange: Exchange) -> None:
+    """The value is that reply itself, as the SDK gave it."""
+    if getattr(returned(value, object), "id", None) != exchange.response["id"]:
+        raise Mistake("rules.not-the-reply", got=type(value).__name__)
+
+
+def sent_as_given(
+    trial: Trial, model: str, question: str, tools: Sequence[wire.Json]
+) -> list[Exchange]:
+    """The accepted requests, each of which must use that model, question and tools."""
+    exchanges = accepted(trial)
+    uses_model(exchanges, model)
+    carries(exchanges, question)
+    declares(exchanges, tools)
+    return exchanges
 
 
 def _claim(runs: list[ToolRun], call: wire.Json, sent: wire.Json | None) -> ToolRun | None:

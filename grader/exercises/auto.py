@@ -1,0 +1,106 @@
+"""Lesson 1: reading a reply under `auto`, and one round trip."""
+
+from functools import partial
+
+from grader.checking import rules, wire
+from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
+from grader.checking.forms import in_order, prediction
+from grader.checking.trial import Trial
+from grader.exercises.examples import CITIES, ask, forecast, weather_tool
+from grader.practice import MODEL, NO_FORCING_MODEL, Call, Draft
+from grader.practice.standin import course_text
+
+
+def _first_block(trial: Trial) -> str:
+    reply = ask(trial, MODEL, course_text("weather", city="Lima"), tools=[weather_tool()])
+    return str(reply.content[0].type)
+
+
+def _split(trial: Trial, *, texts: int, calls: int, thinks: bool = False) -> None:
+    cities = trial.random.sample(CITIES, 4)
+    sentences = [trial.text("sentence", city=city) for city in cities[:texts]]
+    wanted = [Call("get_weather", {"city": city}) for city in cities[:calls]]
+    trial.api.script(Draft(sentences, wanted, thinks))
+    reply = ask(trial, MODEL, course_text("weather", city=cities[0]), tools=[weather_tool()])
+    blocks = [block for block in reply.content if block.type == "tool_use"]
+
+    match rules.returned(trial.call(reply), object):
+        case (text, found):
+            trial.require(isinstance(text, str), "text-type", got=rules.brief(text))
+        case other:
+            trial.fail("not-a-pair", got=rules.brief(other))
+    joined = " ".join(sentences)
+    trial.require(
+        rules.same_words(text, joined), "text", wanted=repr(joined), got=rules.brief(text)
+    )
+    trial.require(isinstance(found, list | tuple), "calls-type", got=rules.brief(found))
+    trial.require(len(found) == calls, "calls-count", wanted=calls, got=len(found))
+    trial.require(list(found) == blocks, "calls-type", got=rules.brief(found))
+
+
+def _round_trip(trial: Trial, *, text: str, model: str = MODEL) -> None:
+    city, second = trial.random.sample(CITIES, 2)
+    question = course_text(text, city=city, first=city, second=second)
+    tools, toolbox = [weather_tool()], rules.Toolbox(lambda name, input: forecast(trial))
+    answer = trial.call(trial.client, model, question, tools, toolbox)
+
+    rules.returned(answer, str)
+    exchanges = rules.sent_as_given(trial, model, question, tools)
+    first, last = exchanges[0], exchanges[-1]
+    trial.require(wire.mode(first.request) == "auto", "not-auto", mode=wire.mode(first.request))
+    if not wire.calls(first):
+        trial.require(len(trial.exchanges) == 1, "needless-request")
+    rules.calls_answered(exchanges, toolbox)
+    trial.require(not wire.forces(last.request), "not-auto", mode=wire.mode(last.request))
+    trial.require(not wire.calls(last), "no-second-request")
+    rules.at_most(trial, 2)
+    rules.final_text(answer, last)
+
+
+EXERCISES = (
+    WidgetExercise(
+        id="auto-first-block",
+        minutes=1,
+        difficulty=1,
+        points=1,
+        fields=(Field("one", ("text", "tool_use", "thinking")),),
+        judge=prediction(_first_block),
+    ),
+    CodeExercise(
+        id="auto-split",
+        minutes=5,
+        difficulty=1,
+        points=2,
+        defines="split_reply",
+        parameters=("reply",),
+        cases=(
+            Case("text", partial(_split, texts=1, calls=0)),
+            Case("call", partial(_split, texts=0, calls=1)),
+            Case("everything", partial(_split, texts=1, calls=2, thinks=True)),
+            Case("two-texts", partial(_split, texts=2, calls=0, thinks=True)),
+            Case("empty", partial(_split, texts=0, calls=0)),
+        ),
+    ),
+    WidgetExercise(
+        id="auto-history",
+        minutes=2,
+        difficulty=1,
+        points=1,
+        fields=(Field("order", ("result", "question", "answer", "call")),),
+        judge=in_order(["question", "call", "result", "answer"]),
+    ),
+    CodeExercise(
+        id="auto-round-trip",
+        minutes=8,
+        difficulty=2,
+        points=3,
+        defines="round_trip",
+        parameters=("client", "model", "question", "tools", "run_tool"),
+        cases=(
+            Case("one-call", partial(_round_trip, text="weather")),
+            Case("no-call", partial(_round_trip, text="arithmetic")),
+            Case("two-calls", partial(_round_trip, text="weather-two-cities")),
+            Case("thinking", partial(_round_trip, text="weather-bare", model=NO_FORCING_MODEL)),
+        ),
+    ),
+)

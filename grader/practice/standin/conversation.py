@@ -1,0 +1,101 @@
+"""Finds, in a conversation, what the user wants now and what has been done about it."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.practice.exchange import Json
+from grader.practice.request import as_blocks
+from grader.practice.standin.course_texts import CourseText, recognise
+from grader.practice.standin.words import language_of
+
+READ_CHARACTERS = 20_000
+"""Of a longer text, the stand-in reads the beginning and the end."""
+MOST_FOLLOW_UPS = 20
+_SAME_TASK = re.compile(
+    r"\b(?:again|retry|summar|sum up|so far|json|invalid|missing|tool|otra vez|de nuevo|reintent"
+    r"|resum|hasta ahora|inv[aá]lid|falta|herramienta)",
+    re.IGNORECASE,
+)
+_SAME_TOPIC = re.compile(r"\W*(?:and|what about|how about|y)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    failed: bool
+
+
+@dataclass
+class Task:
+    system: str
+    opening: str = ""
+    """The message that began it."""
+    follow_ups: list[str] = field(default_factory=list)
+    """What the user added since, newest first."""
+    topic: str = ""
+    """The question before an opening such as "And in Lima?"."""
+    known: CourseText | None = None
+    calls: Counter[str] = field(default_factory=Counter)
+    results: list[Result] = field(default_factory=list)
+
+    @property
+    def words(self) -> str:
+        return clipped("\n".join([*self.follow_ups, self.opening]))
+
+    @property
+    def language(self) -> str:
+        return self.known.language if self.known else language_of(self.words)
+
+
+def read_task(request: Json, tool_names: Collection[str]) -> Task:
+    task = Task(clipped(_text(request.get("system", ""))))
+    messages = request["messages"]
+    for index in reversed(range(len(messages))):
+        blocks = as_blocks(messages[index]["content"])
+        results = [block for block in blocks if block["type"] == "tool_result"]
+        for block in blocks:
+            if block["type"] == "tool_use":
+                task.calls[block["name"]] += 1
+        if messages[index]["role"] != "assistant" and (said := clipped(_text(blocks))):
+            if task.opening:
+                task.follow_ups.append(task.opening)
+            task.opening, task.known = said, recognise(said)
+            continues = results or _continues(said, messages[index - 1], tool_names)
+            if task.known or not continues or len(task.follow_ups) > MOST_FOLLOW_UPS:
+                if not task.known and _SAME_TOPIC.match(said):
+                    task.topic = _last_question(messages[:index])
+                break
+        for result in reversed(results):
+            task.results.append(
+                Result(_text(result.get("content", "")), bool(result.get("is_error")))
+            )
+    task.results.reverse()
+    task.known = task.known or recognise(task.system)
+    return task
+
+
+def clipped(text: str) -> str:
+    half = READ_CHARACTERS // 2
+    return text if len(text) <= READ_CHARACTERS else f"{text[:half]}\n{text[-half:]}"
+
+
+def _continues(said: str, before: Json, tool_names: Collection[str]) -> bool:
+    answers_a_question = _text(before["content"]).rstrip().endswith("?") and "?" not in said
+    return (
+        before["role"] != "assistant"
+        or answers_a_question
+        or bool(_SAME_TASK.search(said))
+        or any(name in said for name in tool_names)
+    )
+
+
+def _last_question(messages: list[Json]) -> str:
+    texts = (clipped(_text(m["content"])) for m in reversed(messages) if m["role"] == "user")
+    return next((text for text in texts if text and not _SAME_TOPIC.match(text)), "")
+
+
+def _text(content: Any) -> str:
+    return "\n".join([block["text"] for block in as_blocks(content) if block["type"] == "text"])

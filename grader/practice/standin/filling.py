@@ -1,0 +1,229 @@
+"""Fills a JSON Schema from a text's known facts, else from the message, else by invention."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from grader.language import say
+from grader.practice.errors import Rejection
+from grader.practice.exchange import Json
+from grader.practice.standin.fields import kind_of, paired, sources_of
+from grader.practice.standin.mentions import Mentions
+from grader.practice.standin.scalars import NOTHING, fitted, honest_blank, invented
+from grader.practice.standin.schemas import Schemas
+from grader.practice.standin.words import affirmed, ideas
+
+ATTEMPTS = 8
+OPTIONAL_DEPTH = 3
+"""Deeper than this, whatever is optional and has no known fact is left out."""
+
+
+class Origin(StrEnum):
+    STATED = "stated"
+    """A known fact of a course text."""
+    FOUND = "found"
+    """Picked from the message by its look."""
+    ABSENT = "absent"
+    """Left out, null or "unknown", because the text doesn't say."""
+    GUESSED = "guessed"
+    """A course text is known not to say, and the schema demanded a value."""
+    INVENTED = "invented"
+    """Nothing in the message looked right, and the schema demanded a value."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    message: str
+    facts: Json
+    guesses: Json
+    later: str = ""
+    """What the user added afterwards, which may supply what the text left out."""
+    prose: str = ""
+    """The stand-in's own words for a free-text field, when it asks or concludes through a tool."""
+
+
+@dataclass(frozen=True)
+class Filled:
+    value: Any
+    origins: dict[str, Origin]
+    """By the path of each field, such as `lines.0.price`."""
+    mentions: Mentions
+
+    @property
+    def improvised(self) -> bool:
+        return not {Origin.FOUND, Origin.INVENTED}.isdisjoint(self.origins.values())
+
+
+@dataclass(frozen=True)
+class _Field:
+    path: tuple[str, ...]
+    name: str
+    facts: Json
+    fact: Any = NOTHING
+    guess: Any = NOTHING
+    required: bool = True
+    variant: int = 0
+
+
+def fill(schema: Json, evidence: Evidence) -> Filled:
+    for attempt in range(ATTEMPTS):
+        filler = _Filler(schema, evidence)
+        value = filler.value(schema, _Field((), "", evidence.facts, variant=attempt))
+        if not filler.schemas.needs_validation or _is_valid(value, schema):
+            return Filled(value, dict(filler.origins), filler.mentions)
+    raise Rejection(say("standin.cannot-fill"))
+
+
+def _is_valid(value: Any, schema: Json) -> bool:
+    # Imported here because it takes most of a second, and few schemas need it.
+    from jsonschema import Draft202012Validator
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    try:  # With an empty registry, no reference is ever fetched.
+        return Draft202012Validator(schema, registry=Registry()).is_valid(value)
+    except (Unresolvable, re.error):
+        return True
+    except (TypeError, AttributeError, RecursionError):
+        return False
+
+
+class _Filler:
+    def __init__(self, root: Json, evidence: Evidence) -> None:
+        self.schemas = Schemas(root)
+        self.evidence = evidence
+        self.mentions = Mentions(evidence.message)
+        self.origins: list[tuple[str, Origin]] = []
+
+    def value(self, schema: Any, field: _Field) -> Any:
+        """`NOTHING` if the field is optional and the text has nothing for it."""
+        self.schemas.spend(depth=len(field.path))
+        choices = self.schemas.alternatives(schema)
+        solid = [choice for choice in choices if choice["type"] != "null"]
+        may_be_empty = len(solid) < len(choices) or not field.required or not solid
+        start = field.variant % len(solid) if solid else 0
+        solid = solid[start:] + solid[:start]
+        if may_be_empty and field.fact is NOTHING and len(field.path) > OPTIONAL_DEPTH:
+            solid = []
+
+        recorded, taken = len(self.origins), len(self.mentions.taken)
+        for choice in solid:
+            found = self._supported(choice, field)
+            origins = {origin for _, origin in self.origins[recorded:]}
+            only_way = found is not NOTHING and len(solid) == 1 and not may_be_empty
+            if only_way or origins & {Origin.STATED, Origin.FOUND}:
+                return found
+            del self.origins[recorded:], self.mentions.taken[taken:]
+        if may_be_empty:
+            return self._from(Origin.ABSENT, None if field.required else NOTHING, field)
+        return self._unsupported(solid, field)
+
+    def _supported(self, schema: Json, field: _Field) -> Any:
+        if schema["type"] in ("object", "array") and "enum" not in schema:
+            build = self._object if schema["type"] == "object" else self._array
+            return build(schema, field)
+        if field.fact is not NOTHING:
+            return self._from(Origin.STATED, fitted(field.fact, schema), field)
+        kind = _kind(schema, field)
+        if self.evidence.prose and kind in ("text", "") and _is_free_text(schema):
+            return self._from(Origin.STATED, fitted(self.evidence.prose, schema), field)
+        mentions = self.mentions if field.guess is NOTHING else Mentions(self.evidence.later)
+        for mention in _candidates(schema, field, kind, mentions):
+            if (value := fitted(mention[1], schema)) is not NOTHING:
+                mentions.taken.append(mention)
+                return self._from(Origin.FOUND, value, field)
+        return NOTHING
+
+    def _unsupported(self, choices: list[Json], field: _Field) -> Any:
+        for schema in choices:
+            if (blank := honest_blank(schema, schema.get("description", ""))) is not NOTHING:
+                return self._from(Origin.ABSENT, blank, field)
+        schema = choices[0]
+        if schema["type"] in ("object", "array") and "enum" not in schema:
+            return self._supported(schema, field)
+        if field.guess is not NOTHING:
+            guess = fitted(field.guess, schema)
+            value = invented(schema, "", field.variant) if guess is NOTHING else guess
+            return self._from(Origin.GUESSED, value, field)
+        return self._from(
+            Origin.INVENTED, invented(schema, _kind(schema, field), field.variant), field
+        )
+
+    def _object(self, schema: Json, field: _Field) -> Json:
+        facts = field.fact if isinstance(field.fact, dict) else field.facts
+        guesses = self.evidence.guesses
+        required = schema.get("required", ())
+        properties = schema.get("properties", {})
+        extra = schema.get("additionalProperties", True)
+        properties = properties | {name: extra for name in required if name not in properties}
+        described = tuple(
+            (name, inner.get("description", "") if isinstance(inner, dict) else "")
+            for name, inner in properties.items()
+        )
+        pairs = paired(described, (*facts, *guesses)) if facts or guesses else {}
+        values = {}
+        # Required fields get the first pick of the message's values.
+        for name in sorted(properties, key=lambda name: name not in required):
+            key = pairs.get(name, "")
+            known = facts.get(key, NOTHING), guesses.get(key, NOTHING)
+            inner = _Field(
+                (*field.path, name), name, facts, *known, name in required, field.variant
+            )
+            values[name] = self.value(properties[name], inner)
+        return {name: values[name] for name in properties if values[name] is not NOTHING}
+
+    def _array(self, schema: Json, field: _Field) -> list[Any]:
+        known = field.fact if isinstance(field.fact, list) else [field.fact]
+        leading, least = schema.get("prefixItems", []), schema.get("minItems", 0)
+        self.schemas.spend(least)
+        items: list[Any] = []
+        while len(items) < schema.get("maxItems", max(least, len(known), 20)):
+            index = len(items)
+            fact = known[index] if index < len(known) else NOTHING
+            needed = index < least or index < len(leading)
+            if fact is NOTHING and field.fact is not NOTHING and not needed:
+                break
+            item = replace(field, path=(*field.path, str(index)), fact=fact, required=needed)
+            taken, recorded = len(self.mentions.taken), len(self.origins)
+            item_schema = leading[index] if index < len(leading) else schema.get("items", True)
+            value = self.value(item_schema, replace(item, variant=field.variant + index * needed))
+            nothing_new = index and fact is NOTHING and len(self.mentions.taken) == taken
+            if value is NOTHING or (
+                not needed and fact is NOTHING and (nothing_new or value in items)
+            ):
+                del self.origins[recorded:]
+                break
+            items.append(value)
+        return items or self._from(Origin.ABSENT, items, field)
+
+    def _from(self, origin: Origin, value: Any, field: _Field) -> Any:
+        if value is not NOTHING or origin is Origin.ABSENT:
+            self.origins.append((".".join(field.path), origin))
+        return value
+
+
+def _kind(schema: Json, field: _Field) -> str:
+    return kind_of(field.name, schema.get("description", "")[:1000], schema.get("format", ""))
+
+
+def _is_free_text(schema: Json) -> bool:
+    return schema["type"] == "string" and "enum" not in schema
+
+
+def _candidates(
+    schema: Json, field: _Field, kind: str, mentions: Mentions
+) -> list[tuple[str, Any]]:
+    topic, said = ideas(field.name), ideas(affirmed(mentions.text))
+    if schema["type"] == "boolean":
+        return [("flag", True)] if topic and topic <= said else []
+    labelled = [pair for pair in mentions.labelled(topic) if pair not in mentions.taken]
+    if "enum" in schema:
+        named = [("member", m) for m in schema["enum"] if isinstance(m, str) and ideas(m)]
+        return labelled + [m for m in named if ideas(m[1]) <= said and m not in mentions.taken]
+    if schema["type"] != "string":
+        loose = field.required or kind == "id" or field.path[-1:] != (field.name,)
+        return labelled + mentions.counted(topic) + mentions.unused("number") * loose
+    by_look = mentions.unused(*sources_of(kind)) if kind or field.required else []
+    whole = [("text", mentions.text[:200].strip())] if kind == "text" and field.required else []
+    return labelled + by_look + whole * bool(mentions.text)

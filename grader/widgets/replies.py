@@ -1,0 +1,46 @@
+"""Views of the replies that a learner's own cell got."""
+
+from itertools import accumulate
+from typing import Any
+
+from IPython.display import display
+
+from grader.language import CourseError
+from grader.practice import cost, origin_of
+from grader.views import render
+
+_INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def show(reply: Any) -> None:
+    """Show a reply block by block, with its stop reason and where it came from."""
+    message = _as_dict(reply, many=False)
+    display(render.view("reply", reply=message, origin=origin_of(message["id"])))
+
+
+def show_costs(replies: Any) -> None:
+    """Chart what each request cost, and the bill so far."""
+    if not isinstance(replies, list | tuple):
+        raise CourseError("panel.not-a-reply", many=True, got=type(replies).__name__)
+    display(render.view("costs", rows=cost_rows([_as_dict(r, many=True) for r in replies])))
+
+
+def cost_rows(messages: list[dict[str, Any]]) -> list[dict[str, float]]:
+    costs = [cost(message["model"], message["usage"]) for message in messages]
+    return [
+        {
+            "input_tokens": sum(message["usage"].get(name) or 0 for name in _INPUTS),
+            "cost": own,
+            "total": total,
+            "cost_share": own / max(costs),
+            "total_share": total / sum(costs),
+        }
+        for message, own, total in zip(messages, costs, accumulate(costs), strict=True)
+    ]
+
+
+def _as_dict(reply: Any, *, many: bool) -> dict[str, Any]:
+    if getattr(reply, "type", None) != "message":
+        raise CourseError("panel.not-a-reply", many=many, got=type(reply).__name__)
+    message: dict[str, Any] = reply.model_dump(warnings=False)
+    return message

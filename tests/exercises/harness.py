@@ -1,0 +1,53 @@
+"""Checks a piece of code as if it had been typed into an exercise's cell."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.checking.exercise import CodeExercise
+from grader.language import speaking
+from grader.lessons.tasks import Task, all_tasks
+from grader.replay.programs import cells_to_run, compile_cell
+from grader.replay.shell import Shell
+
+ANSWERS = Path(__file__).with_name("answers")
+CODE_TASKS = [task for task in all_tasks() if task.part.kind == "exercise"]
+WIDGET_TASKS = [task for task in all_tasks() if task.part.kind == "widget"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    kind: str
+    heading: str
+    code: str
+
+    @property
+    def message_key(self):
+        return self.heading.partition(":")[0]
+
+
+def answers_to(task, kind):
+    path = ANSWERS / f"{task.id}.answers"
+    text = path.read_text(encoding="utf-8") if path.exists() else ""
+    pieces = re.split(r"^%% (right|wrong|equivalent) (.*)\n", text, flags=re.MULTILINE)[1:]
+    answers = map(Answer, pieces[::3], pieces[1::3], pieces[2::3])
+    return [answer for answer in answers if answer.kind == kind]
+
+
+def verdict_on(task, code, language="en"):
+    """With the lesson's earlier cells run first, and its earlier exercises solved."""
+    assert isinstance(task.exercise, CodeExercise)
+    earlier = [
+        part.section("", language)
+        if part.kind == "code"
+        else Task(task.lesson, part).solution(language)
+        for part in task.lesson.parts[: task.lesson.parts.index(task.part)]
+        if part.kind in ("code", "exercise")
+    ]
+    programs = dict(enumerate(map(compile_cell, [*earlier, code])))
+    needed = cells_to_run(programs, range(len(earlier)), [task.exercise.defines])
+    shell = Shell()
+    with speaking(language), shell.active():
+        for number, source in enumerate(earlier):
+            assert number not in needed or shell.run(source) is None
+        return shell.run(code) or task.check(shell.namespace)
