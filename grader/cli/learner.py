@@ -27,12 +27,17 @@ def _prepare(folder: Path, lang: str | None, workshop: bool | None = None) -> st
     "--port", type=click.IntRange(0, 65535), default=8888, help=help_text("cli.start.port")
 )
 @click.option("--no-browser", is_flag=True, help=help_text("cli.start.no-browser"))
-def start(folder: Path, lang: str | None, port: int, no_browser: bool) -> None:
+@click.option("--live", is_flag=True, help=help_text("live.start-option"))
+def start(folder: Path, lang: str | None, port: int, no_browser: bool, live: bool) -> None:
     from grader.workspace.lab import open_lab
 
     language = _prepare(folder, lang)
+    if live:
+        from grader.practice.live.budget import DEFAULT_CAP, dollars
+
+        click.echo(say("live.starting", cap=dollars(DEFAULT_CAP)))
     click.echo(say("workspace.opening"))
-    open_lab(folder, language, port, browser=not no_browser)
+    open_lab(folder, language, port, browser=not no_browser, live=live)
 
 
 @click.command(help=help_text("cli.init.about"))

@@ -1,5 +1,77 @@
 """The commands that offer and probe the API."""
 
+import sys
+import time
+from contextlib import ExitStack, suppress
+
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from grader.cli.options import help_text, language_option
+from grader.language import CourseError, say, use_language
+
+USUAL_PORT = 8765
+
+
+@click.command(help=help_text("serve.about"))
+@click.option("--port", type=click.IntRange(0, 65535), help=help_text("serve.port"))
+@language_option
+def serve(port: int | None, lang: str | None) -> None:
+    from grader.practice.server import serving
+    from grader.practice.shape import MAX_BODY_BYTES, MAX_NESTING
+
+    if lang:
+        use_language(lang)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        try:
+            url = stack.enter_context(serving(port=USUAL_PORT if port is None else port))
+        except CourseError:
+            if port is not None:  # Whoever named it will send their requests there.
+                raise
+            url = stack.enter_context(serving())
+        megabytes = MAX_BODY_BYTES // 1_000_000
+        click.echo(say("serve.ready", url=url, megabytes=megabytes, levels=MAX_NESTING))
+        while True:
+            time.sleep(60)  # Unlike a wait on a lock, Ctrl+C ends it on Windows too.
+
+
+@click.command(help=help_text("claims.verify.about"))
+@click.argument("topics", nargs=-1)
+@click.option("--live", is_flag=True, help=help_text("claims.verify.live"))
+@click.option("--yes", is_flag=True, help=help_text("claims.verify.yes"))
+@language_option
+def verify(topics: tuple[str, ...], live: bool, yes: bool, lang: str | None) -> None:
+    from grader.claims import claims_on, table
+    from grader.claims.trial import estimate, try_claim
+    from grader.practice import connect
+    from grader.practice.live.budget import BUDGET, dollars
+
+    if lang:
+        use_language(lang)
+    claims = claims_on(topics)
+    if live:
+        requests, price = estimate(claims)
+        costs = {"price": dollars(round(price, 4)), "cap": dollars(BUDGET.cap)}
+        click.echo(say("claims.verify.estimate", requests=requests, **costs))
+        if not (yes or _agrees()):
+            raise CourseError("claims.verify.declined")
+    findings = []
+    with connect(live=live) as client:
+        click.echo(table.heading())
+        for claim in claims:
+            findings.append(try_claim(claim, client))
+            click.echo(table.row(findings[-1]))
+    click.echo(table.conclusion(findings, client.base_url.host if live else None))
+    BUDGET.report()
+    outcomes = {finding.outcome for finding in findings}
+    sys.exit(1 if "fails" in outcomes else 2 if "untested" in outcomes else 0)
+
+
+def _agrees() -> bool:
+    try:
+        answer: str = click.prompt(say("claims.verify.ask"), default="", show_default=False)
+    except click.Abort:
+        return False
+    return answer.strip().lower() in say("claims.verify.agreement").split()
+
+
+COMMANDS = (serve, verify)

@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from nbformat import v4
 
 from grader.language import LANGUAGE_VARIABLE, CourseError, entry
@@ -20,9 +21,20 @@ from grader.workspace.folder import changing, write_notebook
 from grader.workspace.progress import progress_of
 
 AUTOSAVE_SECONDS = 15
+_KERNEL_MODULE = "grader.practice.kernel"
 
 
-def open_lab(folder: Path, language: str, port: int, *, browser: bool) -> None:
+class LiveKernels(KernelSpecManager):
+    """Adds `--live` in memory. In a file or a variable, other programs would pick it up."""
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        spec = super().get_kernel_spec(kernel_name)
+        if _KERNEL_MODULE in spec.argv:
+            spec.argv = [*spec.argv, "--live"]
+        return spec
+
+
+def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: bool = False) -> None:
     """Runs until the learner stops it. If the port is busy, JupyterLab takes a free one nearby."""
     jupyter = folder / STATE / "jupyter"
     with changing(folder):
@@ -51,6 +63,8 @@ def open_lab(folder: Path, language: str, port: int, *, browser: bool) -> None:
         "LabApp.extension_manager": "readonly",
         "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
     }
+    if live:
+        options["ServerApp.kernel_spec_manager_class"] = f"{__name__}.{LiveKernels.__name__}"
     LabApp.launch_instance([f"--{name}={value}" for name, value in options.items()])
 
 
@@ -76,7 +90,8 @@ def _refresh_home(folder: Path) -> None:
 
 
 def _write_kernel(jupyter: Path) -> None:
-    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    # With -P, a learner's own `random.py` or `anthropic.py` cannot keep the kernel from starting.
+    command = [sys.executable, "-P", "-m", _KERNEL_MODULE, "-f", "{connection_file}"]
     kernel = {"argv": command, "display_name": KERNEL["display_name"], "language": "python"}
     write_atomically(jupyter / "kernels" / KERNEL["name"] / "kernel.json", json.dumps(kernel))
 
