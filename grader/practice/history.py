@@ -25,18 +25,27 @@ def check_history(request: Request) -> None:
     for index, turn in enumerate(turns):
         if not turn.blocks:
             _check_empty(turn, index, is_last=turn is turns[-1])
-        if turn.role == "system" and not (index and request.model.system_messages):
-            raise Rejection(
-                f'messages.{index}: Unexpected role "system". The Messages API accepts a top-level '
-                '`system` parameter, not "system" as an input message role.'
-            )
+        if turn.role == "system":
+            _check_system_turn(request, index)
         calls = _check_blocks(turn, index, set(open_calls), used_ids)
         if open_calls:
             _check_answered(open_calls, turn.blocks, index - 1)
         open_calls = calls
     _check_answered(open_calls, [], len(turns) - 1)
-    if turns[-1].role == "assistant":
+    if turns[-1].role == "assistant" and turns[-1].blocks:
         _check_prefill(request, turns[-1])
+
+
+def _check_system_turn(request: Request, index: int) -> None:
+    if not (index and request.model.system_messages):
+        raise Rejection(
+            f'messages.{index}: Unexpected role "system". The Messages API accepts a top-level '
+            '`system` parameter, not "system" as an input message role.'
+        )
+    if any(turn.role == "user" for turn in request.turns[index + 1 : index + 2]):
+        raise Rejection(
+            f"messages.{index}: role 'system' must precede an 'assistant' message or end the array"
+        )
 
 
 def _check_empty(turn: Turn, index: int, *, is_last: bool) -> None:
@@ -112,5 +121,5 @@ def _check_prefill(request: Request, turn: Turn) -> None:
             "This model does not support assistant message prefill. "
             "The conversation must end with a user message."
         )
-    if turn.blocks and turn.blocks[-1].get("text", "")[-1:].isspace():
+    if turn.blocks[-1].get("text", "")[-1:].isspace():
         raise Rejection("messages: final assistant content cannot end with trailing whitespace")

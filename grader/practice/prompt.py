@@ -10,7 +10,7 @@ from grader.practice.errors import Rejection
 from grader.practice.exchange import Json
 from grader.practice.request import THINKING_BLOCKS, Request, as_blocks
 from grader.practice.signatures import check_signature
-from grader.practice.tokens import WEIGHTS, Weights, estimate
+from grader.practice.tokens import WEIGHTS, estimate
 
 MAX_BREAKPOINTS = 4
 _TOOL_FIELDS = ("name", "description", "input_schema", "input_examples", "strict")
@@ -36,15 +36,15 @@ class Prompt:
     """Of what a thinking block is bound to: no settings, cache marks or other thinking."""
 
 
-def lay_out(request: Request, weights: Weights | None = None) -> Prompt:
+def lay_out(request: Request) -> Prompt:
     """Also refuses bad cache marks and thinking blocks, which only show in this order."""
-    return _Layout(request, weights or WEIGHTS[request.model.tokenizer]).build()
+    return _Layout(request).build()
 
 
 class _Layout:
-    def __init__(self, request: Request, weights: Weights) -> None:
+    def __init__(self, request: Request) -> None:
         self._request = request
-        self._weights = weights
+        self._weights = WEIGHTS[request.model.tokenizer]
         self._hash = blake2b(digest_size=16)
         self._tokens = 0.0
         self._in_messages = False
@@ -81,10 +81,11 @@ class _Layout:
                 elif block["type"] == "thinking":
                     path = f"messages.{index}.content.{position}"
                     check_signature(block, self._last_digest(), model, path)
+                    self._tokens += estimate(block["thinking"].encode(), weights)
         self._place_automatic_mark()
         self._check_marks()
 
-        tokens = round(self._tokens) + max(1, round(weights.request))
+        tokens = round(self._tokens + weights.request)
         return Prompt(self._prefixes, self._breakpoints, tokens, self._last_digest())
 
     def _last_digest(self) -> bytes:

@@ -164,7 +164,7 @@ def _fail_schema(reply: Reply, request: Request) -> None:
 
 
 def _stop_at_sequence(reply: Reply, request: Request) -> None:
-    sequences = request.body.get("stop_sequences", ())
+    sequences = request.stop_sequences
     for index, part in enumerate(reply.parts):
         found = [(part.text.index(s) + len(s), s) for s in sequences if s in part.text]
         if found and part.kind == "text":

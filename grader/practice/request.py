@@ -25,8 +25,12 @@ class Request:
         if body.get("output_format"):  # The field's name while structured outputs were in beta.
             config = {"format": body["output_format"], **body.get("output_config", {})}
             body = body | {"output_config": config}
-        self.body = body
-        self.tools: list[Json] = body.get("tools", [])
+        self.tools: list[Json] = [
+            tool | {"input_schema": without_null_fields(tool["input_schema"])}
+            for tool in body.get("tools", ())
+        ]
+        self.body = body | {"tools": self.tools} if self.tools else body
+        self.stop_sequences: list[str] = body.get("stop_sequences") or []
         self.system = as_blocks(body.get("system", ""))
 
         choice = body.get("tool_choice", {})
@@ -49,6 +53,12 @@ class Request:
 
     def is_strict(self, tool_name: str) -> bool:
         return any(tool["name"] == tool_name and tool.get("strict") for tool in self.tools)
+
+
+def without_null_fields(schema: Json) -> Json:
+    """At the top of a tool's schema, the API takes these two as absent when they are null."""
+    nulls = [name for name in ("properties", "required") if schema.get(name, ()) is None]
+    return {name: schema[name] for name in schema if name not in nulls} if nulls else schema
 
 
 def as_blocks(content: str | list[Json]) -> list[Json]:

@@ -20,6 +20,12 @@ def _check_tools(request: Request) -> None:
     names = {tool["name"] for tool in request.tools}
     if len(names) < len(request.tools):
         raise Rejection("tools: Tool names must be unique.")
+    for index, tool in enumerate(request.tools):
+        if not tool["input_schema"].keys().isdisjoint(("oneOf", "allOf", "anyOf")):
+            raise Rejection(
+                f"tools.{index}.custom.input_schema: "
+                "input_schema does not support oneOf, allOf, or anyOf at the top level"
+            )
     if request.forced_name is not None and request.forced_name not in names:
         raise Rejection(f"Tool '{request.forced_name[:200]}' not found in provided tools")
     if not names and request.body.get("tool_choice", {}).get("type") == "any":
@@ -83,5 +89,5 @@ def _check_output_limits(request: Request) -> None:
             "max_tokens: 0 cannot be combined with streaming, structured outputs "
             "or a tool_choice that forces tool use."
         )
-    if not all(sequence.strip() for sequence in body.get("stop_sequences", ())):
+    if not all(sequence.strip() for sequence in request.stop_sequences):
         raise Rejection("stop_sequences: each stop sequence must contain non-whitespace")

@@ -24,24 +24,26 @@ class LoopStopped(BaseException):
 
 class LoopWatch:
     def __init__(self) -> None:
-        # For each conversation that is being forced: its length, and how often it has grown.
-        self._forced: OrderedDict[int, tuple[int, int]] = OrderedDict()
+        # For each conversation that is being forced: its length, its last result's id, its turns.
+        self._forced: OrderedDict[int, tuple[int, str | None, int]] = OrderedDict()
         self._repeated: object = None
         self._repeats = 0
         self._last_seen = 0.0
 
     def accepted(self, request: Request) -> None:
         opening = hash(repr((request.system, request.turns[0].blocks[:1])))
-        length, turns = self._forced.pop(opening, (0, 0))
+        length, answered, turns = self._forced.pop(opening, (0, None, 0))
         if not request.forced:
             self._repeats = 0
             return
         now = len(request.body["messages"])
-        turns = 1 if now < length else turns + (now > length)
+        answers = next((block.get("tool_use_id") for block in request.turns[-1].blocks), None)
+        # A loop that trims its history keeps its length, but answers a new call each time.
+        turns = 1 if now < length else turns + (now > length or answers != answered)
         if turns > MAX_FORCED_TURNS:
             self._repeats = 0
             raise LoopStopped(say("practice.loop.forced", count=MAX_FORCED_TURNS))
-        self._forced[opening] = now, turns
+        self._forced[opening] = now, answers, turns
         if len(self._forced) > _WATCHED_CONVERSATIONS:
             self._forced.popitem(last=False)
         if self._repeats_too_often((opening, _what_the_user_sent(request))):

@@ -9,6 +9,7 @@ from pydantic_core import core_schema as core
 from grader.language import say
 from grader.practice.errors import Rejection, lacking
 from grader.practice.exchange import Json
+from grader.practice.request import without_null_fields
 
 MAX_BODY_BYTES = 32_000_000
 MAX_NESTING = 200
@@ -21,6 +22,7 @@ _OTHER_BLOCKS = (
     *("server_tool_use", "web_search_tool_result", "web_fetch_tool_result", "browser_state"),
     *("code_execution_tool_result", "bash_code_execution_tool_result", "tool_search_tool_result"),
     *("text_editor_code_execution_tool_result", "mcp_tool_use", "mcp_tool_result"),
+    *("advisor_tool_result", "tool_addition", "tool_removal", "mcp_tool_listing", "fallback"),
 )
 _OTHER_FIELDS = (
     *("container", "mcp_servers", "context_management", "compaction", "diagnostics", "thread"),
@@ -153,7 +155,7 @@ def _tool() -> CoreSchema:
         core.typed_dict_schema(
             {"type": core.typed_dict_field(_one_of("object"))}, extra_behavior="allow"
         ),
-        _JSON_SCHEMA,
+        core.no_info_before_validator_function(without_null_fields, _JSON_SCHEMA),
     ]
     custom = _object(
         {
@@ -209,13 +211,17 @@ def _message() -> CoreSchema:
         **others,
     )
     role = _one_of("user", "assistant", "system")
-    return _object({"role": role, "content": _single_or_list(_TEXT, block)})
+    directives = {"clear_at": _lacking("never"), "output_config": _lacking()}
+    return _object({"role": role, "content": _single_or_list(_TEXT, block)}, directives)
 
 
 @cache
 def _validator(counting: bool) -> SchemaValidator:
     flag = {"disable_parallel_tool_use": _FLAG}
-    display = {"display": _one_of("summarized", "omitted", None)}
+    display = {
+        "display": _one_of("summarized", "omitted", "updates", "titles", None),
+        "block_binding": _lacking({}, {"prefix_mismatch_behavior": "error"}),
+    }
     schema_format = _kind({"schema": core.chain_schema([_MAPPING, _JSON_SCHEMA])})
     output_format = _null(_by_type(json_schema=schema_format))
     # The API reports the first fault in this order.
@@ -247,14 +253,14 @@ def _validator(counting: bool) -> SchemaValidator:
         "output_format": output_format,
         **_MARK,
         "speed": _lacking("standard"),
-        **dict.fromkeys(_OTHER_FIELDS, _lacking([])),
+        **dict.fromkeys(_OTHER_FIELDS, _lacking([], {"edits": []})),
     }
     if not counting:
         fields |= {
             "max_tokens": core.int_schema(ge=0),
             "stream": _FLAG,
-            "stop_sequences": _list(_TEXT),
-            "metadata": _object({}, {"user_id": _null(_TEXT)}),
+            "stop_sequences": _null(_list(_TEXT)),
+            "metadata": _null(_object({}, {"user_id": _null(_TEXT)})),
             "service_tier": _one_of("auto", "standard_only"),
             "inference_geo": _null(_TEXT),
             "temperature": _FRACTION,

@@ -23,9 +23,10 @@ class Weights(NamedTuple):
 
 
 WEIGHTS = {
-    "old": Weights(0.15, 0.4, 0.7, 0.3, 0.6, 0.5, 4, 3, 15, 35, 15, 140, 29),
-    "new": Weights(0.25, 0.6, 0.7, 0.3, 0.7, 0.5, 4, 3, 15, 35, 15, 170, 0),
+    "old": Weights(0.061, 0.242, 0.7, 0.756, 0.852, 0.5, 4, 3.7, 2, 42, 21, 124, 30),
+    "new": Weights(0.14, 0.634, 0.7, 0.779, 0.979, 0.5, 4, 3.3, 0, 32, 5, 153, 0),
 }
+"""Recordings fix only the sum of `call` and `result`, and say little of digits and non-ASCII."""
 
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits, " ")
 _MARK, _NON_ASCII = len(_CLASSES), len(_CLASSES) + 1
