@@ -27,7 +27,7 @@ def record(**properties: Json) -> Json:
     return {"type": "object", "properties": properties, **closed}
 
 
-def tool(name: str, description: str, **properties: Json) -> Json:
+def tool(name: str, description: str, /, **properties: Json) -> Json:
     return {"name": name, "description": description, "input_schema": record(**properties)}
 
 

@@ -1,0 +1,97 @@
+"""Turns the bytes of one wanted file into an item."""
+
+import hashlib
+import json
+from collections import Counter
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from grader.checking.verdict import Status
+from grader.classroom.intake.items import (
+    Answer,
+    Item,
+    Label,
+    Log,
+    Notebook,
+    Skipped,
+    Trail,
+    skipped,
+)
+from grader.classroom.intake.litter import ANSWERS, LOG
+from grader.classroom.shelf import Shelf
+from grader.language import CourseError
+from grader.replay.own_work import key_warnings
+from grader.replay.recognise import language_of, lessons_in
+from grader.store.answers import MIME_TYPE, SavedAnswer, answers_in_cells
+from grader.store.attempts import Attempt
+from grader.store.files import STATE
+from grader.store.identity import Identity
+from grader.store.notebook_file import NotebookFile, parse_notebook
+
+MAX_CELLS = 2_000
+MAX_SOURCE_MEGABYTES = 2
+MAX_ANSWER_BYTES = 10_000
+KEPT_ATTEMPTS = 20_000
+
+
+def item_of(trail: Trail, content: bytes, shelf: Shelf) -> Item:
+    if STATE not in trail[:-1]:
+        return _notebook(trail, content, shelf)
+    if trail[-1] == LOG:
+        return _log(trail, content)
+    with suppress(ValidationError):
+        if trail[-2] != ANSWERS:
+            return Label(trail, Identity.model_validate_json(content))
+        if len(content) <= MAX_ANSWER_BYTES:
+            saved = SavedAnswer.model_validate_json(content)
+            return Answer(trail, saved.exercise, content.decode())
+    return skipped(trail, "damaged-record", lost_work=True)
+
+
+def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
+    try:
+        notebook = parse_notebook(content, trail[-1])
+    except CourseError as unreadable:
+        return Skipped(trail, unreadable.message, lost_work=True)
+    size = sum(len(cell["source"]) for cell in notebook.cells)
+    if len(notebook.cells) > MAX_CELLS or size > MAX_SOURCE_MEGABYTES * 2**20:
+        return skipped(trail, "long", lost_work=True, cells=MAX_CELLS, size=MAX_SOURCE_MEGABYTES)
+    lessons = tuple(lesson.name for lesson in lessons_in(notebook))
+    if not lessons:
+        return skipped(trail, "no-lesson")
+    language = language_of(notebook)
+    essence = _essence(notebook, lessons[0], language)
+    key = hashlib.sha256(essence.encode()).hexdigest()
+    shelf[key] = essence
+    return Notebook(trail, key, lessons, language, any(key_warnings(notebook, trail[-1])))
+
+
+def _essence(notebook: NotebookFile, lesson: str, language: str | None) -> str:
+    """All that a verdict depends on. Running a cell again and saving leaves it unchanged."""
+    cells = [
+        {
+            "cell_type": "code" if cell["cell_type"] == "code" else "markdown",
+            "source": cell["source"],
+            "outputs": [
+                {"data": {MIME_TYPE: saved.model_dump()}} for saved in answers_in_cells([cell])
+            ],
+        }
+        for cell in notebook.cells
+    ]
+    stamp = {"lesson": lesson, "language": language}
+    return json.dumps({"cells": cells, "metadata": {"tool_choice": stamp}})
+
+
+def _log(trail: Trail, content: bytes) -> Log:
+    misses: Counter[str] = Counter()
+    passed = set()
+    for line in content.rsplit(b"\n", KEPT_ATTEMPTS)[-KEPT_ATTEMPTS:]:
+        with suppress(ValidationError):
+            attempt = Attempt.model_validate_json(line)
+            if attempt.status == Status.PASSED:
+                passed.add(attempt.exercise)
+            elif attempt.status != Status.NOT_STARTED:
+                misses[attempt.exercise] += 1
+    open_ones = {exercise: count for exercise, count in misses.items() if exercise not in passed}
+    return Log(trail, open_ones, frozenset(passed))

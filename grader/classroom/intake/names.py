@@ -1,0 +1,73 @@
+"""What the name of a file or folder says about its owner."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cache
+
+from grader.classroom.intake.items import Trail
+from grader.language import LANGUAGES, entry
+from grader.lessons.source import all_lessons
+
+_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_.*)?")
+_CANVAS = re.compile(r"(?P<name>[^_]+)_(?:LATE_)?(?P<id>[1-9]\d*)_(?P<upload>[1-9]\d*)_.+")
+_CANVAS_ANONYMOUS = re.compile(r"(?:LATE_)?(?P<name>anon_(?P<id>[^_]+))_(?P<upload>\d+)_.+")
+_ENDING = re.compile(r"\.(zip|ipynb(\.json|\.txt)?)$", re.IGNORECASE)
+COLLISION = re.compile(r"\(\d+\)")
+"""What a browser or a shared drive adds when a name is taken."""
+
+
+@dataclass(frozen=True)
+class Account:
+    platform: str
+    id: str
+    name: str
+    upload: int = field(default=0, compare=False)
+    """Canvas numbers files as they arrive."""
+
+
+def account_in(name: str) -> Account | None:
+    if found := _MOODLE.fullmatch(name):
+        return Account("moodle", found["id"], found["name"])
+    if found := _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name):
+        # `lesson_9_2_ana.ipynb` has the same shape.
+        is_person = owner_hint((found["name"],))
+        return Account("canvas", found["id"], found["name"], int(found["upload"][:18])) if is_person else None
+    return None
+
+
+def stem(name: str) -> str:
+    return _ENDING.sub("", name) or name
+
+
+def words(text: str) -> list[str]:
+    """Without case or accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    if not letters.isascii():
+        letters = "".join(c for c in letters if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", letters)
+
+
+def owner_hint(names: Trail, known: Collection[str] = ()) -> str:
+    """What is left of a path without the course's own words and those for "another version"."""
+    left: list[str] = []
+    for name in names:
+        found = words(COLLISION.sub("", stem(name)))
+        kept = [w for w in found if w not in known and not _is_filler(w)]
+        if kept == found or any(not re.fullmatch(r"\d\d?|20\d\d", word) for word in kept):
+            left += kept
+    return " ".join(left)
+
+
+def _is_filler(word: str) -> bool:
+    return not word.isdigit() and word.rstrip("0123456789") in _fillers()
+
+
+@cache
+def _fillers() -> frozenset[str]:
+    texts = [lesson.name for lesson in all_lessons()]
+    for language in LANGUAGES:
+        texts += [language, entry("classroom.filler-words", language)]
+        texts += [lesson.title(language) for lesson in all_lessons()]
+    return frozenset(words(" ".join(texts)))

@@ -1,0 +1,61 @@
+"""A program that loads and warms everything once, then forks a worker for each hand-in.
+
+No hand-in ever passes through it, so a worker inherits nothing of anybody else's.
+"""
+
+import gc
+import json
+import os
+import signal
+import socket
+import sys
+from functools import cache
+
+from grader.classroom.isolation import sandbox
+from grader.classroom.isolation.protocol import EVENT, PAPERS, Paper
+from grader.classroom.isolation.worker import mark, work
+from grader.lessons.cells import cells_of
+from grader.lessons.source import all_lessons
+
+MAX_REQUEST = 65_536
+
+
+def serve(control: socket.socket, *, confined: bool) -> None:
+    """Each request brings a worker's two pipes, and names the lessons that it will meet."""
+    gc.disable()
+    import anthropic.resources  # noqa: F401
+
+    if confined:
+        sandbox.readable_folders()
+        sandbox.missing()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while True:
+        request, pipes, _, _ = socket.recv_fds(control, MAX_REQUEST, 2)
+        if not request:
+            os._exit(0)
+        for lesson, language in json.loads(request):
+            _rehearse(lesson, language)
+        gc.freeze()  # Or a worker's collector would copy every page that it looks at.
+        if os.fork() == 0:
+            control.close()
+            os.setsid()
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            gc.enable()
+            work(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"), confined=confined)
+        for pipe in pipes:
+            os.close(pipe)
+
+
+@cache
+def _rehearse(name: str, language: str) -> None:
+    """Checking the lesson's own answers fills every cache that a hand-in will need."""
+    lesson = next(lesson for lesson in all_lessons() if lesson.name == name)
+    for solved in (True, False):
+        cells = cells_of(lesson, all_lessons(), language, solved=solved)
+        stored = [{"cell_type": cell.type, "source": cell.source} for cell in cells]
+        paper = Paper(notebook=json.dumps({"cells": stored, "metadata": {}}), answers=[])
+        EVENT.dump_json(mark(PAPERS.validate_json(PAPERS.dump_json([paper]))[0], lambda step: None))
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=int(sys.argv[1])), confined=sys.argv[2] == "confined")

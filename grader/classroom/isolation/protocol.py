@@ -1,0 +1,32 @@
+"""What the grader and a worker say to each other: one line of JSON at a time, never a pickle."""
+
+from pydantic import BaseModel, TypeAdapter
+
+from grader.classroom.marks import Mark
+
+
+class Paper(BaseModel):
+    """One notebook to check."""
+
+    notebook: str
+    answers: list[str]
+    """The widget answers stored beside it."""
+    lost: dict[str, str] = {}
+    """The steps that an earlier worker did not survive, each with the reason."""
+    patience: float = 1
+    """Stretches the checks' own clock, when the machine has proved too busy for it."""
+
+
+PAPERS = TypeAdapter(list[Paper])
+
+Event = str | list[Mark]
+"""The step about to start, or the marks that finish a paper."""
+EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+# Two steps' names are reserved. After either, the worker is of no more use.
+OUT_OF_MEMORY = "memory"
+RETIRING = "retiring"
+
+MEMORY_MEGABYTES = 1_024
+"""What a hand-in may use, beyond the grader's own code."""
+FILE_MEGABYTES = 16

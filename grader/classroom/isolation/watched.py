@@ -1,0 +1,141 @@
+"""One running worker, seen from outside: what it reports, what it uses, and its end."""
+
+import json
+import os
+import queue
+import signal
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+import psutil
+from pydantic import ValidationError
+
+from grader.classroom.isolation import protocol
+from grader.classroom.isolation.launch import Editions, Launcher
+from grader.classroom.isolation.protocol import EVENT, PAPERS, Event, Paper
+from grader.language import CourseError
+
+TICK = 0.1
+STEP_SECONDS = 20.0
+"""Longer than the checks' own clock, which cannot stop code that freezes the interpreter."""
+SCRATCH_MEGABYTES = 64
+SCRATCH_FILES = 500
+_MAX_LINE = 8 * 2**20
+
+
+class Lost(Exception):
+    """The worker did not survive its step. The argument is the reason."""
+
+
+class Worker:
+    def __init__(self, launcher: Launcher, editions: Editions) -> None:
+        self.spent = 0.0
+        """Seconds of computing, or of waiting by its own choice. Waiting for a core is free."""
+        self._launcher = launcher
+        self._scratch = tempfile.TemporaryDirectory(prefix="hand-in-", ignore_cleanup_errors=True)
+        self._orders, events = launcher.launch(editions)
+        self._send(json.dumps(self._scratch.name).encode())
+        greeting = events.readline().decode().strip('"\n')
+        if not greeting.isdigit():
+            events.close()
+            self._clear_up()
+            raise CourseError("classroom.no-worker", why=greeting)
+        self._process = psutil.Process(int(greeting))
+        self._computed = self._processor_time()
+        self._most_memory = self._process.memory_info().rss + protocol.MEMORY_MEGABYTES * 2**20
+        self._next_look = time.monotonic() + TICK
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, args=(events,), daemon=True).start()
+
+    def give(self, papers: list[Paper]) -> None:
+        self._send(PAPERS.dump_json(papers))
+
+    def next_event(self) -> Event:
+        deadline = self.spent + STEP_SECONDS
+        while self.spent < deadline:
+            if time.monotonic() >= self._next_look:
+                self._look()
+            try:
+                return EVENT.validate_json(self._lines.get(timeout=TICK))
+            except queue.Empty:
+                continue
+            except ValidationError:
+                raise Lost("ended") from None
+        raise Lost("frozen")
+
+    def end(self) -> None:
+        family = [self._process]
+        if not self._launcher.confined:  # A confined worker can start nothing.
+            with suppress(psutil.Error):
+                family += self._process.children(recursive=True)
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+        for process in family:
+            with suppress(psutil.Error):
+                process.kill()
+        self._clear_up()
+
+    def _clear_up(self) -> None:
+        with suppress(OSError):
+            self._orders.close()
+        with suppress(RecursionError):
+            self._scratch.cleanup()
+
+    def _send(self, line: bytes) -> None:
+        with suppress(OSError):  # Its death shows as the end of its events.
+            self._orders.write(line + b"\n")
+            self._orders.flush()
+
+    def _listen(self, events: IO[bytes]) -> None:
+        """In a thread, because Windows cannot wait on a pipe for a limited time."""
+        allowance = 8 * _MAX_LINE
+        with events:
+            while allowance > 0 and (line := events.readline(_MAX_LINE)):
+                allowance -= len(line) + 100
+                self._lines.put(line)
+        self._lines.put(b"")
+
+    def _look(self) -> None:
+        if self._launcher.closed:
+            raise InterruptedError
+        self._next_look = time.monotonic() + TICK
+        try:
+            if self._process.status() == psutil.STATUS_ZOMBIE:
+                raise psutil.ZombieProcess(self._process.pid)
+            before, self._computed = self._computed, self._processor_time()
+            self.spent += max(self._computed - before, 0 if self._wants_a_core() else TICK)
+            if self._process.memory_info().rss > self._most_memory:
+                raise Lost(protocol.OUT_OF_MEMORY)
+        except psutil.Error:
+            if self._lines.empty():  # A stray child may be holding the pipe open.
+                raise Lost("ended") from None
+        if self._scratch_is_full():
+            raise Lost("disk")
+
+    def _processor_time(self) -> float:
+        times = self._process.cpu_times()
+        return float(times.user + times.system)
+
+    def _wants_a_core(self) -> bool:
+        """Only Linux tells the state of each thread."""
+        busy = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        for thread in self._process.threads() if sys.platform == "linux" else ():
+            with suppress(psutil.Error):
+                if psutil.Process(thread.id).status() in busy:
+                    return True
+        return False
+
+    def _scratch_is_full(self) -> bool:
+        size = 0
+        with suppress(OSError):
+            for count, path in enumerate(Path(self._scratch.name).rglob("*")):
+                size += path.lstat().st_size
+                if count >= SCRATCH_FILES or size > SCRATCH_MEGABYTES * 2**20:
+                    return True
+        return False

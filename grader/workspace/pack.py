@@ -1,0 +1,116 @@
+"""Packs a learner's work into one file to hand in."""
+
+import json
+import re
+import unicodedata
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from grader.language import CourseError, Message
+from grader.replay.own_work import key_warnings, notebooks_at
+from grader.replay.recognise import lessons_in
+from grader.store.answers import answer_path, answers_in_folder
+from grader.store.attempts import attempts_path
+from grader.store.files import STATE, write_atomically
+from grader.store.identity import IN_COPY, IN_PACK, MAX_NAME, Identity
+from grader.store.notebook_file import read_notebook
+from grader.views.keys import without_keys
+from grader.workspace.folder import changing
+
+
+@dataclass
+class Packed:
+    path: Path
+    name: str
+    notebooks: list[Path] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
+
+    @property
+    def message(self) -> Message:
+        values = {"name": self.name, "count": len(self.notebooks), "path": str(self.path)}
+        return Message("pack.done", values)
+
+
+def remembered(folder: Path) -> Identity | None:
+    try:
+        return Identity.model_validate_json((folder / STATE / IN_COPY).read_bytes())
+    except (OSError, ValidationError):
+        return None
+
+
+def pack(folder: Path, name: str | None = None) -> Packed:
+    """Without `name`, the one given last time is used."""
+    if not folder.is_dir():
+        raise CourseError("pack.no-folder", folder=str(folder))
+    identity = _identity(folder, name)
+    packed = Packed(folder / f"hand-in-{file_stem(identity.name)}.zip", identity.name)
+    _choose_notebooks(folder, packed)
+    with changing(folder):
+        draft = folder / STATE / "hand-in.tmp"
+        try:
+            _write(draft, folder, identity, packed.notebooks)
+            draft.replace(packed.path)
+        finally:
+            draft.unlink(missing_ok=True)
+        write_atomically(folder / STATE / IN_COPY, identity.model_dump_json())
+    return packed
+
+
+def file_stem(name: str) -> str:
+    """A person's name as part of a file name that every system accepts."""
+    stem = "-".join(re.findall(r"\w+", name)).encode()[:120].decode(errors="ignore")
+    return stem or "_"
+
+
+def _identity(folder: Path, name: str | None) -> Identity:
+    before = remembered(folder)
+    if name is None and before:
+        name = before.name
+    name = " ".join(unicodedata.normalize("NFC", name or "").split())
+    if not name:
+        raise CourseError("pack.no-name")
+    if len(name) > MAX_NAME or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
+        raise CourseError("pack.bad-name", limit=MAX_NAME)
+    return Identity(name=name, copy_id=before.copy_id) if before else Identity(name=name)
+
+
+def _choose_notebooks(folder: Path, packed: Packed) -> None:
+    for path in notebooks_at(folder):
+        try:
+            notebook = read_notebook(path)
+        except CourseError as unreadable:
+            packed.warnings.append(Message("pack.left-out", {"why": unreadable.message}))
+            continue
+        if lessons_in(notebook):
+            packed.notebooks.append(path)
+            if any(key_warnings(notebook, path.name)):
+                packed.warnings.append(Message("pack.key-removed", {"name": path.name}))
+    if not packed.notebooks:
+        causes = " ".join(warning.text() for warning in packed.warnings)
+        raise CourseError("replay.no-exercises", path=str(folder), causes=causes)
+
+
+def _write(path: Path, folder: Path, identity: Identity, notebooks: list[Path]) -> None:
+    state = [answer_path(folder, saved.exercise) for saved in answers_in_folder(folder)]
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        archive.writestr(f"{STATE}/{IN_PACK}", identity.model_dump_json())
+        for notebook in notebooks:
+            stored = _without_keys(json.loads(notebook.read_bytes()))
+            archive.writestr(notebook.name, json.dumps(stored, indent=1))
+        for file in {*state, attempts_path(folder)}:
+            if file.is_file():
+                archive.write(file, file.relative_to(folder).as_posix())
+
+
+def _without_keys(stored: object) -> object:
+    match stored:
+        case str():
+            return without_keys(stored)
+        case list():
+            return [_without_keys(item) for item in stored]
+        case dict():
+            return {name: _without_keys(item) for name, item in stored.items()}
+    return stored
