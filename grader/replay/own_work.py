@@ -35,7 +35,7 @@ class Checked:
 def check_path(path: Path) -> Checked:
     checked = Checked()
     found: dict[str, list[tuple[Result, Path]]] = {}
-    for file in _notebooks(path):
+    for file in notebooks_at(path):
         try:
             notebook = read_notebook(file)
         except CourseError as unreadable:
@@ -62,7 +62,7 @@ def key_warnings(notebook: NotebookFile, name: str) -> Iterator[Message]:
             yield Message("replay.key", {"name": name, "cell": number})
 
 
-def _notebooks(path: Path) -> list[Path]:
+def notebooks_at(path: Path) -> list[Path]:
     if not path.exists():
         raise CourseError("replay.no-such-path", path=str(path))
     if not path.is_dir():
