@@ -6,7 +6,7 @@ import re
 import warnings
 from dataclasses import dataclass
 
-from pydantic import SecretStr
+from pydantic import HttpUrl, SecretStr
 
 from grader.language import CourseError, say
 
@@ -45,8 +45,10 @@ def find_account() -> Account:
         key = _typed[0] if _typed else _ask_for_key()
         _typed[:] = [key]
     address = _own_value(ADDRESS_VARIABLE).get_secret_value() or f"https://{REAL_HOST}"
-    if not re.match(r"https?://[^/]", address):
-        raise CourseError("live.bad-address")
+    try:
+        HttpUrl(address)
+    except ValueError:
+        raise CourseError("live.bad-address") from None
     return Account(_checked(key), address.rstrip("/"))
 
 
