@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from grader.practice import cost as cost
     from grader.practice import practice_of as practice_of
     from grader.widgets.check import check as check
+    from grader.widgets.hand_in import hand_in as hand_in
     from grader.widgets.home import show_progress as show_progress
     from grader.widgets.replies import show as show
     from grader.widgets.replies import show_costs as show_costs
@@ -17,6 +18,7 @@ HOMES = {
     "check": "grader.widgets.check",
     "connect": "grader.practice",
     "cost": "grader.practice",
+    "hand_in": "grader.widgets.hand_in",
     "practice_of": "grader.practice",
     "show": "grader.widgets.replies",
     "show_costs": "grader.widgets.replies",

@@ -22,6 +22,11 @@ class Shelf:
             found = self._database.execute("SELECT value FROM shelf WHERE key = ?", (key,))
             return str(found.fetchone()[0])
 
+    def __contains__(self, key: str) -> bool:
+        with self._lock:
+            found = self._database.execute("SELECT 1 FROM shelf WHERE key = ?", (key,))
+            return found.fetchone() is not None
+
     def keep_only(self, keys: Set[str]) -> None:
         with self._lock:
             stored = self._database.execute("SELECT key FROM shelf").fetchall()

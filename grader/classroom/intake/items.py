@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.language import Message
+from grader.lessons.source import all_lessons
 from grader.store.identity import Identity
 
 Trail = tuple[str, ...]
@@ -27,6 +28,11 @@ class Notebook(Item):
     lessons: tuple[str, ...]
     language: str | None
     holds_key: bool
+
+    @property
+    def exercises(self) -> frozenset[str]:
+        held = (lesson for lesson in all_lessons() if lesson.name in self.lessons)
+        return frozenset(exercise for lesson in held for exercise in lesson.exercise_parts)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from grader.classroom.intake.items import Item, Label, Notebook, Skipped, Trail, skipped, tidy
-from grader.classroom.intake.names import COLLISION, Account, account_in, owner_hint, stem, words
+from grader.classroom.intake.names import (
+    COLLISION,
+    Account,
+    account_in,
+    is_as_issued,
+    owner_hint,
+    stem,
+    words,
+)
 from grader.store.files import STATE
 
 MAX_NOTEBOOKS = 200
@@ -33,7 +41,9 @@ class Learner:
 def learners_of(items: list[Item], top_name: str) -> tuple[list[Learner], list[Skipped]]:
     """The class in alphabetical order, and every file that will not be graded."""
     items = list(_without_own_packs(items))
-    if () in _copies(items) and not _holds_several(items, (), alone=False):
+    paths = [item.path for item in items if _has_work([item])]
+    as_issued = len(set(paths)) == len(paths) and all(map(is_as_issued, paths))
+    if as_issued or (() in _copies(items) and not _holds_several(items, (), alone=False)):
         found: Iterable[Learner] = [_learner(items, (), tidy(stem(top_name)))]
     else:
         found = _split(items, (), shown_from=0)
@@ -109,6 +119,8 @@ def _holds_several(items: list[Item], folder: Trail, alone: bool) -> bool:
     known = words(" ".join([*folder[-1:], *(who.name for who in packs.values())]))
     work = [item for item in items if _has_work([item])]
     hints = {item.trail: owner_hint(item.trail[depth:], known) for item in work}
+    if len({owner_hint(item.trail[depth:-1], known) for item in work} - {""}) > 1:
+        return True
     if alone:
         inside = {item.trail[depth] for item in work}
         only_a_folder = len(inside) == 1 and len(work[0].trail) > depth + 1

@@ -33,8 +33,16 @@ def account_in(name: str) -> Account | None:
     if found := _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name):
         # `lesson_9_2_ana.ipynb` has the same shape.
         is_person = owner_hint((found["name"],))
-        return Account("canvas", found["id"], found["name"], int(found["upload"][:18])) if is_person else None
+        return (
+            Account("canvas", found["id"], found["name"], int(found["upload"][:18]))
+            if is_person
+            else None
+        )
     return None
+
+
+def is_as_issued(name: str) -> bool:
+    return any(name == f"{lesson.name}.ipynb" for lesson in all_lessons())
 
 
 def stem(name: str) -> str:
@@ -54,20 +62,18 @@ def owner_hint(names: Trail, known: Collection[str] = ()) -> str:
     left: list[str] = []
     for name in names:
         found = words(COLLISION.sub("", stem(name)))
-        kept = [w for w in found if w not in known and not _is_filler(w)]
+        # `any.ipynb` and `02-any/` are a lesson. `any/` may be a person.
+        may_be_lesson = ".ipynb" in name.lower() or any(word.isdigit() for word in found)
+        fillers = _fillers(with_lessons=may_be_lesson)
+        kept = [w for w in found if w not in known and w.rstrip("0123456789") not in fillers]
         if kept == found or any(not re.fullmatch(r"\d\d?|20\d\d", word) for word in kept):
             left += kept
     return " ".join(left)
 
 
-def _is_filler(word: str) -> bool:
-    return not word.isdigit() and word.rstrip("0123456789") in _fillers()
-
-
 @cache
-def _fillers() -> frozenset[str]:
-    texts = [lesson.name for lesson in all_lessons()]
+def _fillers(*, with_lessons: bool) -> frozenset[str]:
+    texts = [lesson.name for lesson in all_lessons() if with_lessons]
     for language in LANGUAGES:
         texts += [language, entry("classroom.filler-words", language)]
-        texts += [lesson.title(language) for lesson in all_lessons()]
     return frozenset(words(" ".join(texts)))

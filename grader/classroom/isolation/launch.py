@@ -64,7 +64,7 @@ class Launcher:
         }
         # -P keeps the current folder, which may hold learners' files, out of the import path.
         command = [sys.executable, "-P", "-X", "utf8", "-m", f"{__package__}.{module}", *arguments]
-        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         process = subprocess.Popen(
             command, env=environment, start_new_session=True, **(quiet | options)
         )

@@ -43,8 +43,8 @@ def missing() -> str | None:
 
 @cache
 def readable_folders() -> list[Path]:
-    """Python and its libraries. Not all of `sys.path`, which may hold the instructor's own files."""
-    folders = {
+    """Python and its libraries. Not all of `sys.path`, which may hold the instructor's files."""
+    folders: set[str | Path] = {
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
         *site.getsitepackages(),
         *(entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")),

@@ -49,7 +49,9 @@ def _conditional() -> list[tuple[str, int, int, int]]:
     rules += [("ioctl", 1, _WHOLE, request) for request in (termios.FIONBIO, termios.FIOCLEX)]
     # Before Linux 6.2, Landlock lets a file that is opened only for reading be emptied.
     flags = ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR))
-    return rules + [(call, at, *flag) for call, at in (("open", 1), ("openat", 2)) for flag in flags]
+    return rules + [
+        (call, at, *flag) for call, at in (("open", 1), ("openat", 2)) for flag in flags
+    ]
 
 
 @cache

@@ -1,0 +1,58 @@
+"""Has learners' notebooks checked on every core, and remembers the marks."""
+
+import os
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import psutil
+from pydantic import TypeAdapter
+
+from grader.classroom.isolation.launch import Launcher
+from grader.classroom.isolation.protocol import MEMORY_MEGABYTES, Paper
+from grader.classroom.isolation.supervise import Job, marks_of
+from grader.classroom.marks import Mark
+from grader.classroom.selection import Entry
+from grader.classroom.shelf import Shelf
+from grader.language import LANGUAGES
+
+_OUTCOME: TypeAdapter[list[Mark] | None] = TypeAdapter(list[Mark] | None)
+
+
+class Marking:
+    def __init__(self, shelf: Shelf, *, confined: bool) -> None:
+        self._shelf = shelf
+        self._launcher = Launcher(confined=confined)
+        self._pool = ThreadPoolExecutor(_workers())
+
+    def start(self, entries: list[Entry]) -> Future[None]:
+        """The entries are one learner's. Those that have been marked before are not run again."""
+        return self._pool.submit(self._mark, [e for e in entries if e.key not in self._shelf])
+
+    def marks(self, entry: Entry) -> list[Mark] | None:
+        return _OUTCOME.validate_json(self._shelf[entry.key])
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._launcher.close()
+        self._pool.shutdown()
+
+    def _mark(self, entries: list[Entry]) -> None:
+        jobs = [
+            Job(
+                Paper(notebook=self._shelf[e.notebook.key], answers=e.answers), e.notebook.exercises
+            )
+            for e in entries
+        ]
+        editions = {
+            (lesson, entry.notebook.language or LANGUAGES[0])
+            for entry in entries
+            for lesson in entry.notebook.lessons
+        }
+        for entry, marks in zip(entries, marks_of(jobs, editions, self._launcher), strict=True):
+            self._shelf[entry.key] = _OUTCOME.dump_json(marks).decode()
+
+
+def _workers() -> int:
+    """One a core and one to fill the gaps, as long as all of them could use up their memory."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    affordable = psutil.virtual_memory().available // (MEMORY_MEGABYTES * 2**20)
+    return max(1, min((cores or 1) + 1, affordable))

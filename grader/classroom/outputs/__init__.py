@@ -1,0 +1,1 @@
+"""What `grade` writes: spreadsheets, the report and the feedback pages."""

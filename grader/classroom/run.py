@@ -1,0 +1,90 @@
+"""What `grade` does: once, or for as long as it watches."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.isolation import sandbox
+from grader.classroom.outputs.folder import OutputFolder
+from grader.classroom.roster.table import Roster
+from grader.classroom.syllabus import Syllabus
+from grader.language import CourseError, Message
+
+WATCH_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    path: Path
+    out: Path
+    syllabus: Syllabus
+    roster: Roster | None = None
+    confined: bool = True
+    hide_names: bool = False
+
+
+class Run:
+    def __init__(self, plan: Plan, book: Gradebook, folder: OutputFolder) -> None:
+        self._plan, self._book, self._folder = plan, book, folder
+
+    def start(self) -> int:
+        """Returns the number of learners."""
+        self._book.look()
+        if not self._book.running:
+            causes = [f"{file.path}: {file.reason.text()}" for file in self._book.left_out[:3]]
+            raise CourseError("classroom.nobody", path=str(self._plan.path), why=" ".join(causes))
+        return len(self._book.running)
+
+    def finish(self, advance: Callable[[], None]) -> list[Message]:
+        """Returns what the instructor should be told."""
+        for sheet, work in self._book.finished():
+            self._folder.keep(sheet, work)
+            advance()
+        return self.publish()
+
+    def watch(self) -> Iterator[Message]:
+        """Yields a summary after each change, for ever. Slow code holds up only its own row."""
+        stale = False
+        while True:
+            next_look = time.monotonic() + WATCH_SECONDS
+            try:
+                stale |= self._book.look()
+                for sheet, work in self._book.finished(within=WATCH_SECONDS):
+                    self._folder.keep(sheet, work)
+                    stale = True
+                if stale:
+                    yield self.publish(live=True)[-1]
+                stale = False
+            except CourseError as problem:  # Such as a file open in Excel, or a drive that is away.
+                yield problem.message
+            time.sleep(max(0, next_look - time.monotonic()))
+
+    def publish(self, *, live: bool = False) -> list[Message]:
+        return self._folder.publish(self._book.sheets, self._book.left_out, live=live)
+
+
+@contextmanager
+def grading(plan: Plan) -> Iterator[Run]:
+    _refuse_if_unsafe(plan)
+    with ExitStack() as stack:
+        book = Gradebook(plan.path, plan.out, plan.syllabus, confined=plan.confined)
+        stack.enter_context(closing(book))
+        folder = OutputFolder(plan.out, plan.syllabus, plan.roster, hide_names=plan.hide_names)
+        yield Run(plan, book, stack.enter_context(closing(folder)))
+
+
+def _refuse_if_unsafe(plan: Plan) -> None:
+    if not plan.path.exists():
+        raise CourseError("replay.no-such-path", path=str(plan.path))
+    if plan.path.is_relative_to(plan.out / "feedback") or plan.path == plan.out:
+        raise CourseError("classroom.same-folder", out=str(plan.out))
+    if not plan.confined:
+        return
+    if why := sandbox.missing():
+        raise CourseError("classroom.sandbox.missing", why=Message(why))
+    for path in (plan.path, plan.out):
+        if any(path.is_relative_to(folder) for folder in sandbox.readable_folders()):
+            raise CourseError("classroom.sandbox.readable", path=str(path))
