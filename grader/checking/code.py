@@ -43,11 +43,12 @@ def check_code(
 def _run_cases(exercise: CodeExercise, namespace: dict[str, Any], answer: object) -> Verdict:
     partial_credit = any(case.points for case in exercise.cases)
     verdicts: list[Verdict] = []
+    share = 1.0  # The cases share one backstop, so that the whole check ends in seconds.
     for case in exercise.cases:
-        verdicts.append(_run_case(exercise, case, namespace, answer))
-        last = verdicts[-1]
-        waited = last.message.key == "verdict.timed-out.clock"
-        if waited or not (last.passed or partial_credit):
+        run = LimitedRun(namespace, share=share)
+        verdicts.append(_run_case(exercise, case, namespace, answer, run))
+        share = run.share_left
+        if run.stopped_by == "clock" or not (verdicts[-1].passed or partial_credit):
             break
 
     shown = next((verdict for verdict in verdicts if not verdict.passed), verdicts[0])
@@ -64,9 +65,8 @@ def _run_cases(exercise: CodeExercise, namespace: dict[str, Any], answer: object
 
 
 def _run_case(
-    exercise: CodeExercise, case: Case, namespace: dict[str, Any], answer: object
+    exercise: CodeExercise, case: Case, namespace: dict[str, Any], answer: object, run: LimitedRun
 ) -> Verdict:
-    run = LimitedRun(namespace)
     trial = Trial(exercise, case.name, answer, on_limit=run.charge_refused_request)
     other_clients = PracticeAPI(request_limit=REQUEST_LIMIT, on_limit=run.charge_refused_request)
     trial.client.messages  # noqa: B018  Loading the SDK must not count against the learner's time.

@@ -8,7 +8,7 @@ from grader.checking.limits import InputNotAvailable, place_of
 from grader.checking.trial import REQUEST_LIMIT, Mistake
 from grader.checking.verdict import Place, Status, Verdict
 from grader.language import Message
-from grader.practice import Exchange
+from grader.practice import Exchange, LoopStopped
 
 # A fragment of the API's message, and the mistake behind it.
 _REFUSALS = {
@@ -67,6 +67,8 @@ def first_refusal(exchanges: Sequence[Exchange]) -> Message | None:
 
 def describe(error: BaseException) -> Message:
     summary = traceback.format_exception_only(error)[-1].strip()[:400]
+    if isinstance(error, LoopStopped):
+        return Message("verdict.crashed.loop-stopped", {"why": str(error)})
     if isinstance(error, SystemExit):
         return Message("verdict.crashed.exit")
     if isinstance(error, InputNotAvailable):

@@ -9,10 +9,13 @@ import getpass
 import io
 import linecache
 import sys
+import sysconfig
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
 from types import FrameType
 from typing import Any, Literal
 
@@ -20,10 +23,12 @@ from grader.checking.verdict import Place
 from grader.language import say
 
 CASE_STEPS = 300_000
-BACKSTOP_SECONDS = 10
+BACKSTOP_SECONDS = 4
 """For code that waits or computes without executing lines of its own. Steps decide the rest."""
 KEPT_OUTPUT = 2_000
 STEPS_PER_SLEEP = 200
+_TICK = 0.25
+_NOT_THE_LEARNERS = ("<", sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]))
 
 Reason = Literal["steps", "requests", "clock"]
 
@@ -43,9 +48,12 @@ class _Printed(io.TextIOBase):
 
 
 class LimitedRun:
-    """One run of code whose globals are `namespace`."""
+    """One run of code whose globals are `namespace`. It gets `share` of the backstop's time."""
 
-    def __init__(self, namespace: dict[str, Any], steps: int = CASE_STEPS) -> None:
+    def __init__(
+        self, namespace: dict[str, Any], steps: int = CASE_STEPS, share: float = 1
+    ) -> None:
+        self.share_left = share
         self.error: BaseException | None = None
         self.stopped_by: Reason | None = None
         self.stopped_at: Place | None = None
@@ -64,15 +72,43 @@ class LimitedRun:
         with self._unattended(thread):
             thread.start()
             try:
-                if not self._ended.wait(BACKSTOP_SECONDS):
+                if not self._ends_in_time():
                     self.stopped_by = self._spent_on = "clock"
-            finally:
+            finally:  # The learner may also have interrupted the kernel.
                 self._steps_left = 0  # If it ever wakes, it parks on its next line.
+                if not self._ended.is_set():
+                    self._close_in(thread)
 
     def charge_refused_request(self) -> None:
         """A loop that swallows the request limit's error gets only a few more tries."""
         self._spent_on = "requests"
         self._steps_left -= self._steps // 5
+
+    def _ends_in_time(self) -> bool:
+        """Waiting for a core counts little, so that a busy machine changes no verdict."""
+        while self.share_left > 0:
+            before = time.process_time()
+            ended = self._ended.wait(_TICK)
+            computed = time.process_time() - before
+            if ended:
+                self.share_left -= computed / BACKSTOP_SECONDS
+                return True
+            blocked = computed < _TICK / 50
+            self.share_left -= (_TICK if blocked else max(computed, _TICK / 4)) / BACKSTOP_SECONDS
+        return False
+
+    def _close_in(self, thread: threading.Thread) -> None:
+        """Notes where it is, and lets it park in the learner's modules too, which aren't counted.
+
+        Never in a library: there it could be holding a lock.
+        """
+        innermost = sys._current_frames().get(thread.ident or 0)
+        for frame, line in traceback.walk_stack(innermost) if innermost else ():
+            file = frame.f_code.co_filename
+            if frame.f_globals is self._namespace:
+                self.stopped_at = self.stopped_at or place_of(frame, line)
+            elif not file.startswith(_NOT_THE_LEARNERS) and "-packages" not in file:
+                frame.f_trace = self._on_step
 
     def _traced(self, work: Callable[[], object]) -> None:
         sys.settrace(self._on_call)
@@ -116,6 +152,10 @@ class LimitedRun:
             stack.enter_context(swapped(vars(time), "sleep", sleep))
             stack.enter_context(swapped(vars(builtins), "input", refuse_input))
             stack.enter_context(swapped(vars(getpass), "getpass", refuse_input))
+            stack.enter_context(swapped(vars(sys), "breakpointhook", lambda *_, **__: None))
+            for name in ("exit", "quit"):  # IPython's own would shut the kernel down.
+                if type(self._namespace.get(name)).__module__ == "IPython.core.autocall":
+                    stack.enter_context(swapped(self._namespace, name, sys.exit))
             # `from time import sleep` binds whichever one was in place at the time.
             _rebind(self._namespace, real_sleep, sleep)
             stack.callback(_rebind, self._namespace, sleep, real_sleep)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from grader.cli.options import PATH, folder_argument, help_text, language_option
-from grader.language import say, use_language
+from grader.language import current_language, say, use_language
 
 
 def _prepare(folder: Path, lang: str | None, workshop: bool | None = None) -> str:
@@ -64,11 +64,12 @@ def reset(exercise: str, folder: Path) -> None:
 @language_option
 def check(path: Path, as_json: bool, lang: str | None) -> None:
     from grader.replay.own_work import check_path
+    from grader.store.settings import load_settings
     from grader.views import render
     from grader.workspace.progress import summary
 
-    if lang:
-        use_language(lang)
+    settings = load_settings(path if path.is_dir() else path.parent)
+    use_language(lang or (settings.language if settings else current_language()))
     checked = check_path(path)
     use_language(lang or checked.results[0].language)
     if as_json:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -12,13 +13,15 @@ from grader.checking.rules import brief
 from grader.checking.verdict import Status, Verdict
 from grader.language import LANGUAGES, Message, current_language, speaking
 from grader.lessons.source import Lesson
-from grader.lessons.tasks import Task, tasks_of
-from grader.replay.programs import Program, cells_to_run, compile_cell
+from grader.lessons.tasks import Task, all_tasks, tasks_of
+from grader.replay.programs import NOT_PYTHON, Program, cells_to_run, compile_cell
 from grader.replay.recognise import defines, language_of, lessons_in
 from grader.replay.results import Result
 from grader.replay.shell import Shell
 from grader.store.answers import SavedAnswer, answers_in_cells, latest
 from grader.store.notebook_file import NotebookFile
+
+MOST_NOTES = 3
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,15 @@ def check_notebook(
         return _Replay(notebook, lessons, supervision or Supervision()).results(stored)
 
 
+@dataclass
+class _Check:
+    """The last `check(...)` of a code exercise, and what the cells after it have done."""
+
+    verdict: Verdict
+    answer: object
+    written_since: set[str] = field(default_factory=set)
+
+
 class _Replay:
     def __init__(
         self, notebook: NotebookFile, lessons: list[Lesson], supervision: Supervision
@@ -64,8 +76,8 @@ class _Replay:
         }
         self.shell = Shell()
         self.failures: dict[int, Verdict] = {}
-        self.verdicts: dict[str, Verdict] = {}
-        self.settled: set[str] = set()
+        self.checks: dict[str, _Check] = {}
+        self.unknown_ids: dict[str, int] = {}
 
     def results(self, stored: Iterable[SavedAnswer]) -> list[Result]:
         saved = latest(chain(answers_in_cells(self.notebook.cells), stored))
@@ -81,7 +93,7 @@ class _Replay:
         for number, source in self.cells.items():
             if f"cell:{number}" not in self.supervision.lost:
                 self.supervision.starting(f"cell:{number}")
-                with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+                with suppress(*NOT_PYTHON):
                     programs[number] = compile_cell(source)
         given = frozenset().union(*map(_demonstrations, self.lessons))
         optional = {number for number in programs if self.cells[number].strip() in given}
@@ -92,25 +104,33 @@ class _Replay:
                 continue
             if failure := self._step(f"cell:{number}", self.shell.run, source):
                 self.failures[number] = failure
-            if number in programs:
-                self._unsettle(programs[number])
-            for exercise_id in self.shell.take_checks_asked():
-                if exercise_id in self.names and exercise_id not in self.settled:
-                    self._check(by_id[exercise_id])
+            for check in self.checks.values() if number in programs else ():
+                check.written_since |= programs[number].writes
+            for asked in self.shell.take_checks_asked():
+                if asked in self.names:
+                    answer = self.shell.namespace.get(self.names[asked])
+                    self.checks[asked] = _Check(self._check(by_id[asked]), answer)
+                elif asked not in _ids() and len(self.unknown_ids) < MOST_NOTES:
+                    self.unknown_ids[asked] = number
 
-    def _unsettle(self, program: Program) -> None:
-        """A pass stands unless the answer itself changes; later cells may reuse a helper's name.
+    def _final_verdict(self, task: Task) -> Verdict:
+        """That of its last `check` cell, unless a later cell changes the answer or mends it.
 
-        Any other verdict is taken again, as the Check button would, if a later cell could mend it.
+        A later cell that only reuses a helper's name costs nothing: Run All shows the pass.
         """
-        for exercise_id in list(self.settled):
-            passed = self.verdicts[exercise_id].passed
-            if self.names[exercise_id] in program.writes or (program.writes and not passed):
-                self.settled.remove(exercise_id)
+        name, last = self.names[task.id], self.checks.get(task.id)
+        if not last or name in last.written_since:
+            return self._check(task)
+        if self.shell.namespace.get(name) is not last.answer:
+            return self._check(task)
+        if last.verdict.passed or not last.written_since:
+            return last.verdict
+        again = self._check(task)
+        return again if again.points >= last.verdict.points else last.verdict
 
-    def _check(self, task: Task) -> None:
-        self.verdicts[task.id] = self._step(f"check:{task.id}", task.check, self.shell.namespace)
-        self.settled.add(task.id)
+    def _check(self, task: Task) -> Verdict:
+        verdict: Verdict = self._step(f"check:{task.id}", task.check, self.shell.namespace)
+        return verdict
 
     def _step(self, step: str, action: Callable[..., Verdict | None], argument: object) -> Any:
         if step in self.supervision.lost:
@@ -119,11 +139,9 @@ class _Replay:
         return action(argument)
 
     def _code_result(self, task: Task) -> Result:
-        if task.id not in self.settled:
-            self._check(task)
         name = self.names[task.id]
         holders = [number for number, source in self.cells.items() if defines(source, name)]
-        verdict = self._explained(self.verdicts[task.id], name, holders)
+        verdict = self._explained(self._final_verdict(task), name, holders)
         return Result.of(task, verdict, self.cells[holders[-1]] if holders else "")
 
     def _explained(self, verdict: Verdict, name: str, holders: list[int]) -> Verdict:
@@ -134,16 +152,20 @@ class _Replay:
         if missing and (failure := self.failures.get(holders[-1])):
             values = {"name": name, "cell": holders[-1], "why": failure.message}
             return replace(failure, message=Message("replay.answer-cell-failed", values))
+        if missing:
+            values = {"name": name, "cell": holders[-1]}
+            return replace(verdict, message=Message("replay.never-defined", values))
         if len(holders) > 1:
             values = {"name": name, "cells": ", ".join(map(str, holders))}
             verdict = verdict.noting(Message("replay.defined-twice", values))
         if verdict.passed:
             return verdict
-        related = [n for n in self.failures if n in holders or verdict.status is Status.CRASHED]
+        crashed = verdict.status is Status.CRASHED
+        related = [n for n in self.failures if n in holders or crashed]
         return verdict.noting(
             *(
                 Message("replay.cell-failed", {"cell": n, "why": self.failures[n].message})
-                for n in related[:3]
+                for n in related[:MOST_NOTES]
             )
         )
 
@@ -163,7 +185,15 @@ class _Replay:
             if task.id in self.cells[number] and not verdict.passed:
                 values = {"cell": number, "why": failure.message}
                 verdict = verdict.noting(Message("replay.cell-failed", values))
+        for typed, number in self.unknown_ids.items():
+            if not verdict.passed and get_close_matches(typed.lower(), _ids(), n=1) == [task.id]:
+                values = {"cell": number, "typed": typed, "id": task.id}
+                verdict = verdict.noting(Message("replay.mistyped-id", values))
         return Result.of(task, verdict, "" if answer is None else brief(answer))
+
+
+def _ids() -> list[str]:
+    return [task.id for task in all_tasks()]
 
 
 @cache

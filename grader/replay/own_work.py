@@ -1,18 +1,14 @@
 """Checks a learner's own notebook or folder, on their own computer."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from unittest.mock import patch
 
 from grader.checking.verdict import Status
 from grader.language import CourseError, Message
 from grader.lessons.tasks import all_tasks
-from grader.replay.notebook import check_notebook
 from grader.replay.results import Result
-from grader.store.answers import answers_in_folder
+from grader.replay.worker import Worker
 from grader.store.notebook_file import NotebookFile, read_notebook
 from grader.views.keys import holds_key
 
@@ -35,20 +31,19 @@ class Checked:
 def check_path(path: Path) -> Checked:
     checked = Checked()
     found: dict[str, list[tuple[Result, Path]]] = {}
-    for file in notebooks_at(path):
-        try:
-            notebook = read_notebook(file)
-        except CourseError as unreadable:
-            if file == path:
-                raise
-            checked.warnings.append(unreadable.message)
-            checked.complete = False
-            continue
-        checked.warnings += key_warnings(notebook, file.name)
-        folder = file.resolve().parent
-        with chdir(folder), patch.object(sys, "path", [*sys.path, str(folder)]):
-            for result in check_notebook(notebook, answers_in_folder(folder)):
-                found.setdefault(result.id, []).append((result, file))
+    files = notebooks_at(path)
+    with Worker() as worker:
+        for file in files:
+            try:
+                notebook = read_notebook(file)
+                checked.warnings += key_warnings(notebook, file.name)
+                for result in worker.check(notebook, file):
+                    found.setdefault(result.id, []).append((result, file))
+            except CourseError as unreadable:
+                if file == path:
+                    raise
+                checked.warnings.append(unreadable.message)
+                checked.complete = False
     if not found:
         causes = " ".join(warning.text() for warning in checked.warnings)
         raise CourseError("replay.no-exercises", path=str(path), causes=causes)
@@ -58,7 +53,8 @@ def check_path(path: Path) -> Checked:
 
 def key_warnings(notebook: NotebookFile, name: str) -> Iterator[Message]:
     for number, cell in enumerate(notebook.cells, start=1):
-        if holds_key(cell["source"]) or "sk-ant-" in str(cell.get("outputs")):
+        outputs = str(cell.get("outputs"))  # They can be megabytes: the quick test goes first.
+        if holds_key(cell["source"]) or ("sk-ant-" in outputs and holds_key(outputs)):
             yield Message("replay.key", {"name": name, "cell": number})
 
 

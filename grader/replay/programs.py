@@ -1,5 +1,7 @@
 """Compiles cells as IPython would, and works out which ones the answers need."""
 
+import __future__
+
 import ast
 import dis
 import hashlib
@@ -11,33 +13,51 @@ from functools import lru_cache
 from types import CodeType
 
 _ANY_NAME = {"eval", "exec", "globals", "locals", "vars", "get_ipython"}
+_ON_NAMES = {"LOAD_NAME", "LOAD_GLOBAL", "STORE_NAME", "STORE_GLOBAL", "DELETE_NAME"}
+NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
+"""What `compile` raises."""
 
 
 @dataclass(frozen=True)
 class Program:
-    code: CodeType
+    statements: tuple[CodeType, ...]
     reads: frozenset[str]
     writes: frozenset[str]
     """The names that it binds, or whose contents it may change."""
+    future: int
+    """Whether annotations are postponed from here on, as a compiler flag."""
 
 
 @lru_cache(maxsize=1024)
-def compile_cell(source: str) -> Program:
-    """Raises what `compile` raises."""
+def compile_cell(source: str, future: int = 0) -> Program:
+    """As in IPython, each statement is compiled alone, and a `__future__` import outlives it."""
+    source, tree = parse_cell(source)
+    name = f"<cell-{hashlib.sha256(source.encode(errors='replace')).hexdigest()[:16]}>"
+    statements = []
+    with warnings.catch_warnings(action="ignore"):
+        for node in tree.body:
+            flags = future | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+            statements.append(compile(ast.Module([node], []), name, "exec", flags, True))
+            future |= statements[-1].co_flags & __future__.annotations.compiler_flag
+    # This lets tracebacks and `inspect` show the cell's lines.
+    linecache.cache[name] = (len(source), None, [f"{line}\n" for line in source.split("\n")], name)
+    named = [pair for code in statements for pair in _names(code)]
+    reads = {name for operation, name in named if operation.startswith("LOAD")}
+    writes = {name for operation, name in named if not operation.startswith("LOAD")}
+    writes.update(_changed_names(tree))
+    return Program(tuple(statements), frozenset(reads), frozenset(writes), future)
+
+
+def parse_cell(source: str) -> tuple[str, ast.Module]:
+    """The cell as plain Python, with its magics turned into calls, and the tree of that."""
     with warnings.catch_warnings(action="ignore"):
         try:
-            tree = ast.parse(source, "<cell>")
+            return source, ast.parse(source, "<cell>")
         except SyntaxError:
             from IPython.core.inputtransformer2 import TransformerManager
 
             source = TransformerManager().transform_cell(source)
-            tree = ast.parse(source, "<cell>")
-        name = f"<cell-{hashlib.sha256(source.encode(errors='replace')).hexdigest()[:16]}>"
-        code = compile(tree, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-    # As in IPython, this lets tracebacks and `inspect` show the cell's lines.
-    linecache.cache[name] = (len(source), None, [f"{line}\n" for line in source.split("\n")], name)
-    writes = {*_names(code, "STORE_NAME", "STORE_GLOBAL", "DELETE_NAME"), *_changed_names(tree)}
-    return Program(code, frozenset(_names(code, "LOAD_NAME", "LOAD_GLOBAL")), frozenset(writes))
+            return source, ast.parse(source, "<cell>")
 
 
 def cells_to_run(
@@ -55,11 +75,13 @@ def cells_to_run(
         running |= needed
 
 
-def _names(code: CodeType, *operations: str) -> Iterator[str]:
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname in operations)
+def _names(code: CodeType) -> Iterator[tuple[str, str]]:
+    for step in dis.get_instructions(code):
+        if step.opname in _ON_NAMES:
+            yield step.opname, step.argval
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant, *operations)
+            yield from _names(constant)
 
 
 def _changed_names(tree: ast.AST) -> Iterator[str]:

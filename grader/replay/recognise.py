@@ -29,7 +29,7 @@ def lessons_in(notebook: NotebookFile) -> list[Lesson]:
     return [
         lesson
         for lesson in graded
-        if lesson.name == _stamp(notebook, "lesson")
+        if lesson.name == stamp(notebook, "lesson")
         or any(lesson.title(language) in headings for language in LANGUAGES)
         or any(defines(code, name) for name in _answer_names(lesson))
     ]
@@ -37,7 +37,7 @@ def lessons_in(notebook: NotebookFile) -> list[Lesson]:
 
 def language_of(notebook: NotebookFile) -> str | None:
     chosen = LANGUAGE_CALL.findall(_code(notebook))
-    language = chosen[-1] if chosen else _stamp(notebook, "language")
+    language = chosen[-1] if chosen else stamp(notebook, "language")
     return str(language) if language in LANGUAGES else None
 
 
@@ -52,7 +52,12 @@ def defines(source: str, name: str) -> bool:
 
 @cache
 def _definition(name: str) -> re.Pattern[str]:
-    return re.compile(rf"^(?:[ \t]*(?:async +)?(?:def|class) +{name}\b|{name} *[:=](?!=))", re.M)
+    forms = (
+        rf"[ \t]*(?:async +)?(?:def|class) +{name}\b",
+        rf"{name} *[:=](?!=)",
+        rf"from \S+ import [^#\n]*\b{name}\b",
+    )
+    return re.compile(rf"^(?:{'|'.join(forms)})", re.M)
 
 
 def _answer_names(lesson: Lesson) -> list[str]:
@@ -64,6 +69,7 @@ def _code(notebook: NotebookFile) -> str:
     return "\n".join(cell["source"] for cell in notebook.cells if cell["cell_type"] == "code")
 
 
-def _stamp(notebook: NotebookFile, name: str) -> object:
-    stamp = notebook.metadata.get("tool_choice")
-    return stamp.get(name) if isinstance(stamp, dict) else None
+def stamp(notebook: NotebookFile, name: str) -> object:
+    """What the course wrote in the metadata, if it is still there."""
+    written = notebook.metadata.get("tool_choice")
+    return written.get(name) if isinstance(written, dict) else None

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import sys
+import tokenize
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from types import ModuleType
@@ -11,14 +12,15 @@ from unittest.mock import patch
 
 import grader
 from grader.checking import crashes
-from grader.checking.limits import LimitedRun, swapped
+from grader.checking.limits import InputNotAvailable, LimitedRun, swapped
 from grader.checking.verdict import Place, Status, Verdict
 from grader.language import Message
 from grader.practice import PracticeAPI, only_practice
-from grader.replay.programs import compile_cell
+from grader.replay.programs import NOT_PYTHON, compile_cell
 
 CELL_STEPS = 2_000_000
-CELL_REQUESTS = 1_000
+CELL_SHARE = 2
+"""A cell may import a large library, so it gets twice the time of a check."""
 _MAGICS_THAT_RUN_CODE = {"time", "capture", "prun"}
 
 
@@ -30,6 +32,8 @@ class Shell:
         self.namespace |= {"exit": sys.exit, "quit": sys.exit}
         self.written_answers: dict[str, Any] = {}
         self._checks_asked: list[str] = []
+        self._api = PracticeAPI()
+        self._future = 0
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -44,14 +48,13 @@ class Shell:
         """What went wrong, if anything."""
         try:
             compile_cell(source)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        except NOT_PYTHON as error:
             return _not_python(error)
-        run = LimitedRun(self.namespace, CELL_STEPS)
-        api = PracticeAPI(request_limit=CELL_REQUESTS, on_limit=run.charge_refused_request)
-        with only_practice(api):
+        run = LimitedRun(self.namespace, CELL_STEPS, CELL_SHARE)
+        with only_practice(self._api):
             run.run(lambda: self._execute(source))
         if run.stopped_by:
-            return crashes.ran_out("steps", run.stopped_at)
+            return crashes.ran_out(run.stopped_by, run.stopped_at)
         if run.error is None:
             return None
         place = crashes.learner_place(run.error, self.namespace)
@@ -59,10 +62,13 @@ class Shell:
 
     def take_checks_asked(self) -> list[str]:
         asked, self._checks_asked = self._checks_asked, []
-        return asked
+        return list(dict.fromkeys(asked))
 
     # IPython turns magics and `!` lines into calls of these four.
     def run_line_magic(self, name: str, line: str) -> Any:
+        if name == "run" and line.strip().endswith(".py"):
+            with tokenize.open(line.split()[-1]) as script:
+                return self._execute(script.read())
         if name not in _MAGICS_THAT_RUN_CODE:
             return None
         try:
@@ -82,14 +88,32 @@ class Shell:
         return []
 
     def _execute(self, source: str) -> None:
-        pending = eval(compile_cell(source).code, self.namespace)
-        if inspect.iscoroutine(pending):
-            asyncio.run(pending)
+        """Stops at an error, unless the learner's own kernel may have got past it."""
+        program = compile_cell(source, self._future)
+        self._future = program.future
+        excused = None
+        for statement in program.statements:
+            try:
+                pending = eval(statement, self.namespace)
+                if inspect.iscoroutine(pending):
+                    asyncio.run(pending)
+            except Exception as error:
+                if not (excused or _only_here(error)):
+                    raise
+                excused = excused or error
+        if excused:
+            raise excused
 
     def _check(self, exercise: object, answer: Any = None, **_: object) -> None:
-        self._checks_asked.append(str(exercise))
+        self._checks_asked.append(str(exercise)[:80])
         if answer is not None:
             self.written_answers[str(exercise)] = answer
+
+
+def _only_here(error: Exception) -> bool:
+    """Nobody types here, and this is not Colab."""
+    in_colab = isinstance(error, ImportError) and error.name in ("google", "google.colab")
+    return in_colab or isinstance(error, InputNotAvailable)
 
 
 def _ignore(*args: object, **kwargs: object) -> None:

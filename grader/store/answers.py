@@ -1,5 +1,6 @@
 """Answers given in widgets. Each is kept twice: in its cell's output and in a file of its own."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -18,11 +19,20 @@ class SavedAnswer(BaseModel):
     format: Literal[1] = 1
     exercise: str = Field(pattern=r"^[a-z0-9-]{1,64}$")
     answer: Any
-    saved_at: float
+    """None after a reset: being the latest, it outranks older copies wherever they are."""
+    saved_at: float = Field(default_factory=time.time, allow_inf_nan=False)
 
 
 def save_answer(folder: Path, saved: SavedAnswer) -> None:
     write_atomically(answer_path(folder, saved.exercise), saved.model_dump_json())
+
+
+def adopt_answers(folder: Path, cells: Iterable[Mapping[str, Any]]) -> None:
+    """Gives the folder the answers that only these cells hold, before their outputs are lost."""
+    held = latest(answers_in_folder(folder))
+    for saved in latest(answers_in_cells(cells)).values():
+        if saved.exercise not in held or held[saved.exercise].saved_at < saved.saved_at:
+            save_answer(folder, saved)
 
 
 def answer_path(folder: Path, exercise_id: str) -> Path:

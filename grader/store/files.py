@@ -1,5 +1,6 @@
 """Where stored data lives, and how it is written."""
 
+import os
 import uuid
 from pathlib import Path
 
@@ -16,7 +17,11 @@ def write_atomically(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
     try:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+        # Half an emoji, which a browser can save, becomes an escape that JSON reads back.
+        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())  # Or a power cut could leave the new name on an empty file.
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -9,7 +9,13 @@ from typing import Any
 
 from grader.checking.verdict import Status, Verdict
 from grader.language import CourseError
-from grader.store.answers import SavedAnswer, answers_in_cells, answers_in_folder, latest
+from grader.store.answers import (
+    SavedAnswer,
+    adopt_answers,
+    answers_in_cells,
+    answers_in_folder,
+    latest,
+)
 from grader.store.attempts import Attempt, log_attempt
 from grader.store.notebook_file import read_notebook
 from grader.store.settings import load_settings
@@ -32,7 +38,8 @@ def saved_answer(exercise_id: str, namespace: dict[str, Any]) -> SavedAnswer | N
     # JupyterLab and VS Code each say which file the kernel belongs to.
     name = namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
     in_notebook = _answers_at_start(folder() / Path(name).name)
-    return latest(chain(in_notebook, answers_in_folder(folder()))).get(exercise_id)
+    saved = latest(chain(in_notebook, answers_in_folder(folder()))).get(exercise_id)
+    return None if saved is None or saved.answer is None else saved
 
 
 def note_attempt(exercise_id: str, verdict: Verdict) -> None:
@@ -52,6 +59,11 @@ def note_attempt(exercise_id: str, verdict: Verdict) -> None:
 def _answers_at_start(notebook: Path) -> list[SavedAnswer]:
     """A notebook that came from another computer has its answers in its outputs alone."""
     try:
-        return list(answers_in_cells(read_notebook(notebook).cells))
+        cells = read_notebook(notebook).cells
     except CourseError:
         return []
+    if load_settings(notebook.parent):  # Any other folder may hold several people's notebooks.
+        with suppress(OSError):
+            adopt_answers(notebook.parent, cells)
+            return []
+    return list(answers_in_cells(cells))

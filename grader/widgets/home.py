@@ -16,7 +16,7 @@ def show_progress() -> None:
     """Check the saved notebooks in this folder, and show where you stand."""
     folder = desk.folder()
     # In a process of its own, so that the lessons' cells cannot touch this kernel.
-    command = [sys.executable, "-m", "grader", "check", str(folder), "--json"]
+    command = [sys.executable, "-P", "-m", "grader", "check", str(folder), "--json"]
     checked = subprocess.run(
         [*command, "--lang", current_language()],
         stdin=subprocess.DEVNULL,

@@ -1,17 +1,18 @@
 """The folder of a learner's copy, and changing the notebooks in it safely."""
 
+import json
+import re
 import shutil
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from filelock import FileLock
 
 from grader.language import CourseError
-from grader.lessons.notebooks import notebook_text
 from grader.lessons.source import SOURCE
 from grader.store.files import STATE, write_atomically
 
@@ -32,9 +33,10 @@ def changing(folder: Path) -> Iterator[None]:
 
 
 def write_notebook(path: Path, cells: Sequence[dict[str, Any]], metadata: dict[str, Any]) -> None:
-    complete = [_completed(cell) for cell in cells]
+    """In Jupyter's own layout. nbformat would refuse or drop what other editors leave."""
+    complete = [_completed(cell) for cell in _with_valid_ids(cells)]
     stored = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": complete}
-    write_atomically(path, notebook_text(nbformat.from_dict(stored)))
+    write_atomically(path, json.dumps(stored, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
 
 
 def back_up(path: Path) -> Path:
@@ -51,4 +53,14 @@ def stamped(stem: str, suffix: str) -> str:
 def _completed(cell: dict[str, Any]) -> dict[str, Any]:
     """With the fields that tools which strip notebooks take away."""
     code = {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {}
-    return {"metadata": {}, **code, **cell}
+    return {"metadata": {}, **code, **cell, "source": cell["source"].splitlines(keepends=True)}
+
+
+def _with_valid_ids(cells: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    seen: set[str] = set()
+    for cell in cells:
+        cell_id = str(cell.get("id") or "")
+        if cell_id in seen or not re.fullmatch(r"[\w-]{1,64}", cell_id, re.ASCII):
+            cell_id = uuid.uuid4().hex[:12]
+        seen.add(cell_id)
+        yield cell | {"id": cell_id}

@@ -1,7 +1,6 @@
 """Creates a learner's copy, or brings it up to date."""
 
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,13 +9,12 @@ from pydantic import BaseModel, ValidationError
 from grader.checking.exercise import CodeExercise
 from grader.language import LANGUAGES, CourseError, Message, current_language, use_language
 from grader.lessons.cells import cells_of
-from grader.lessons.notebooks import notebook_of
 from grader.lessons.source import Lesson, all_lessons
 from grader.lessons.tasks import tasks_of
-from grader.replay.recognise import language_of
-from grader.store.answers import answers_in_cells, answers_in_folder, latest, save_answer
+from grader.replay.recognise import language_of, stamp
+from grader.store.answers import adopt_answers
 from grader.store.files import STATE, write_atomically
-from grader.store.notebook_file import read_notebook
+from grader.store.notebook_file import NotebookFile, read_notebook
 from grader.store.settings import Settings, load_settings, save_settings
 from grader.workspace.folder import back_up, changing, write_notebook
 from grader.workspace.merge import digest, merged
@@ -64,11 +62,16 @@ def _install(folder: Path, lesson: Lesson, changes: Changes) -> None:
     language = changes.settings.language
     cells = cells_of(lesson, all_lessons(), language)
     issued, issuing = _issued(record), Issued(cells={c.id: digest(c.source) for c in cells})
-    if path.exists() and issued == issuing:
+    old = read_notebook(path) if path.exists() else None
+    # A tab left open during a switch of language may have saved the old edition back.
+    if old and issued == issuing and stamp(old, "language") in (language, None):
         return
+
+    from grader.lessons.notebooks import notebook_of
+
     fresh = notebook_of(lesson, all_lessons(), language)
-    if path.exists():
-        _update(path, lesson, fresh, issued, language)
+    if old:
+        _update(path, old, lesson, fresh, issued, language)
         changes.updated += 1
     else:
         write_notebook(path, fresh.cells, fresh.metadata)
@@ -76,14 +79,11 @@ def _install(folder: Path, lesson: Lesson, changes: Changes) -> None:
     write_atomically(record, issuing.model_dump_json())
 
 
-def _update(path: Path, lesson: Lesson, fresh: Any, issued: Issued, language: str) -> None:
-    old = read_notebook(path)
+def _update(
+    path: Path, old: NotebookFile, lesson: Lesson, fresh: Any, issued: Issued, language: str
+) -> None:
     back_up(path)
-    # A cell that goes takes its output, and a widget's answer, with it.
-    for saved in latest(
-        chain(answers_in_cells(old.cells), answers_in_folder(path.parent))
-    ).values():
-        save_answer(path.parent, saved)
+    adopt_answers(path.parent, old.cells)  # A cell that goes takes its output with it.
     known = {mark: cell_id for cell_id, mark in issued.cells.items()}
     for edition in LANGUAGES:
         known |= {digest(c.source): c.id for c in cells_of(lesson, all_lessons(), edition)}

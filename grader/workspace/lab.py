@@ -92,7 +92,14 @@ def _refresh_home(folder: Path) -> None:
 def _write_kernel(jupyter: Path) -> None:
     # With -P, a learner's own `random.py` or `anthropic.py` cannot keep the kernel from starting.
     command = [sys.executable, "-P", "-m", _KERNEL_MODULE, "-f", "{connection_file}"]
-    kernel = {"argv": command, "display_name": KERNEL["display_name"], "language": "python"}
+    # Their modules are then found last, as `check` finds them.
+    command.append("--IPKernelApp.exec_lines=__import__('sys').path.append('')")
+    kernel = {
+        "argv": command,
+        "display_name": KERNEL["display_name"],
+        "language": "python",
+        "env": {"PYTHONHASHSEED": "0"},  # Sets have the order here that they have in `check`.
+    }
     write_atomically(jupyter / "kernels" / KERNEL["name"] / "kernel.json", json.dumps(kernel))
 
 

@@ -1,8 +1,6 @@
 """Carries a learner's cells over to a new edition of a lesson: another release or language."""
 
 import hashlib
-import re
-import uuid
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -34,6 +32,10 @@ def merged(
     own_after: defaultdict[int, list[RawCell]] = defaultdict(list)
     untouched: set[str] = set()
     anchor = last_own = -1
+    present = {str(cell.get("id")) for cell in old} | {known.get(digest(c["source"])) for c in old}
+    arriving = {
+        i for name, i in position.items() if name.startswith("code-") and name not in present
+    }
 
     for cell in old:
         cell_id, mark = str(cell.get("id")), digest(cell["source"])
@@ -50,6 +52,8 @@ def merged(
             same_as_issued = issued.get(cell_id) == digest(new[anchor]["source"])
             if same_as_issued and cell_id not in answer_names:
                 course_cells[anchor] = None
+        while anchor + 1 in arriving:  # This may be its edited form, which it must not override.
+            anchor += 1
         # Their order decides which definition counts, so it never changes.
         last_own = max(last_own, anchor)
         own_after[last_own].append(_in_language(cell, language))
@@ -66,7 +70,7 @@ def merged(
     for index, course_cell in course_cells.items():
         result += [course_cell] if course_cell else []
         result += own_after[index]
-    return with_valid_ids(result)
+    return result
 
 
 def _ends_with_starter(old: Sequence[RawCell], name: str, known: Mapping[str, str]) -> bool:
@@ -78,15 +82,3 @@ def _in_language(cell: RawCell, language: str) -> RawCell:
     if cell["cell_type"] != "code":
         return cell
     return cell | {"source": LANGUAGE_CALL.sub(f'use_language("{language}"', cell["source"])}
-
-
-def with_valid_ids(cells: list[RawCell]) -> list[RawCell]:
-    seen: set[str] = set()
-    result = []
-    for cell in cells:
-        cell_id = str(cell.get("id") or "")
-        if cell_id in seen or not re.fullmatch(r"[\w-]{1,64}", cell_id, re.ASCII):
-            cell_id = uuid.uuid4().hex[:12]
-        seen.add(cell_id)
-        result.append(cell | {"id": cell_id})
-    return result

@@ -2,6 +2,7 @@
 
 import ast
 import json
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -9,14 +10,21 @@ from grader.checking.exercise import CodeExercise
 from grader.checking.verdict import Status
 from grader.language import CourseError, use_language
 from grader.lessons.tasks import Task, task_named, tasks_of
+from grader.replay.programs import NOT_PYTHON, Program, compile_cell, parse_cell
 from grader.replay.recognise import checked_ids, defines
-from grader.store.answers import answer_path, answers_in_cells, answers_in_folder, latest
+from grader.store.answers import (
+    SavedAnswer,
+    answers_in_cells,
+    answers_in_folder,
+    latest,
+    save_answer,
+)
 from grader.store.attempts import Attempt, log_attempt
 from grader.store.files import write_atomically
 from grader.store.notebook_file import read_notebook
 from grader.store.settings import load_settings
 from grader.workspace.folder import back_up, changing, stamped, write_notebook
-from grader.workspace.merge import RawCell, with_valid_ids
+from grader.workspace.merge import RawCell
 
 REPLACED = "replaced-answers"
 
@@ -40,8 +48,9 @@ def reset_exercise(folder: Path, exercise_id: str) -> Path | None:
         kept = folder / REPLACED / stamped(task.id, ".py") if old else None
         if kept:
             write_atomically(kept, "\n\n\n".join(old) + "\n")
-        write_notebook(path, with_valid_ids(cells), notebook.metadata)
-        answer_path(folder, task.id).unlink(missing_ok=True)
+        write_notebook(path, cells, notebook.metadata)
+        if not isinstance(exercise, CodeExercise):
+            save_answer(folder, SavedAnswer(exercise=task.id, answer=None))
         fresh = Attempt(exercise=task.id, status=Status.NOT_STARTED, points=0, message_key="")
         log_attempt(folder, fresh)
     return kept
@@ -64,8 +73,9 @@ def _reset_code(
     ]
     checks = [index for index, cell in enumerate(cells) if _checks(cell, task)]
     place = holders[-1] + 1 if holders else next(iter(checks), len(cells))
-    # A cell that holds another answer too must stay; the starter after it is what then counts.
+    # A cell that other work needs must stay; the starter after it is what then counts.
     going = {i for i in holders if not any(defines(cells[i]["source"], other) for other in others)}
+    going -= _needed(cells, going, starter["source"])
     staying = [(index, cell) for index, cell in enumerate(cells) if index not in going]
     before = [cell for index, cell in staying if index < place]
     after = [cell for index, cell in staying if index >= place]
@@ -73,11 +83,25 @@ def _reset_code(
     return [*before, starter, *after], old
 
 
+def _needed(cells: list[RawCell], going: set[int], starter: str) -> set[int]:
+    """The cells among `going` that alone define a name, such as a helper's, which others read."""
+    programs: dict[int, Program] = {}
+    for index, cell in enumerate(cells):
+        if cell["cell_type"] == "code":
+            with suppress(*NOT_PYTHON):
+                programs[index] = compile_cell(cell["source"])
+    staying = [compile_cell(starter), *(programs[index] for index in programs.keys() - going)]
+    missed = {name for program in staying for name in program.reads}
+    missed -= {name for program in staying for name in program.writes}
+    return {index for index in going & programs.keys() if programs[index].writes & missed}
+
+
 def _reset_widget(
     cells: list[RawCell], task: Task, folder: Path
 ) -> tuple[list[RawCell], list[str]]:
     saved = latest(chain(answers_in_cells(cells), answers_in_folder(folder))).get(task.id)
-    old = [f'check("{task.id}", answer={json.dumps(saved.answer)})'] if saved else []
+    given = saved.answer if saved else None
+    old = [] if given is None else [f'check("{task.id}", answer={json.dumps(given)})']
     reset = []
     for cell in cells:
         source = _without_answer(cell["source"], task.id) if _checks(cell, task) else cell["source"]
@@ -92,17 +116,16 @@ def _reset_widget(
 def _without_answer(source: str, exercise_id: str) -> str:
     """Only the call changes: the rest of its cell may be other work."""
     try:
-        tree = ast.parse(source)
-    except SyntaxError:
+        python, tree = parse_cell(source)
+    except NOT_PYTHON:
         return source
     plain = source
     for node in ast.walk(tree):
         match node:
-            case ast.Call(func=ast.Name("check"), args=[ast.Constant(named), *_]) if (
-                named == exercise_id
-            ):
-                written = ast.get_source_segment(source, node) or ""
-                plain = plain.replace(written, f'check("{exercise_id}")')
+            case ast.Call(func=ast.Name("check") | ast.Attribute(attr="check") as called):
+                written = ast.get_source_segment(python, node) or ""
+                if exercise_id in checked_ids(written):
+                    plain = plain.replace(written, f'{ast.unparse(called)}("{exercise_id}")')
     return plain
 
 
