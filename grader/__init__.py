@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from grader.widgets.check import check as check
     from grader.widgets.hand_in import hand_in as hand_in
     from grader.widgets.home import show_progress as show_progress
+    from grader.widgets.play.cache import cache_diagram as cache_diagram
+    from grader.widgets.play.loop import loop_stepper as loop_stepper
+    from grader.widgets.play.modes import explore_modes as explore_modes
+    from grader.widgets.play.schema import schema_lab as schema_lab
     from grader.widgets.replies import show as show
     from grader.widgets.replies import show_costs as show_costs
 
@@ -19,6 +23,10 @@ HOMES = {
     "connect": "grader.practice",
     "cost": "grader.practice",
     "hand_in": "grader.widgets.hand_in",
+    "cache_diagram": "grader.widgets.play.cache",
+    "explore_modes": "grader.widgets.play.modes",
+    "loop_stepper": "grader.widgets.play.loop",
+    "schema_lab": "grader.widgets.play.schema",
     "practice_of": "grader.practice",
     "show": "grader.widgets.replies",
     "show_costs": "grader.widgets.replies",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from grader.language import Message, entry
+from grader.practice import MODEL, NO_FORCING_MODEL
 
 if TYPE_CHECKING:
     from grader.checking.trial import Trial
@@ -87,4 +88,5 @@ class WidgetExercise(Exercise):
         return values[self.fields[0].name] if len(self.fields) == 1 else values
 
     def label(self, field: Field, option: str | None = None) -> Message:
-        return self.message(f"{field.name}.options.{option}" if option else f"{field.name}.label")
+        name = f"{field.name}.options.{option}" if option else f"{field.name}.label"
+        return self.message(name, model=MODEL, no_forcing_model=NO_FORCING_MODEL)

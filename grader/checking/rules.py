@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from grader.checking import wire
-from grader.checking.trial import Mistake, Trial
+from grader.checking.trial import Mistake, Outcome, Trial
 from grader.practice import Exchange
 
 T = TypeVar("T")
@@ -56,12 +56,53 @@ def returned(value: object, kind: type[T]) -> T:
     return value
 
 
+def pair(value: object, names: str) -> tuple[Any, Any]:
+    match returned(value, object):
+        case (first, second):
+            return first, second
+    raise Mistake("rules.not-a-pair", got=brief(value), names=names)
+
+
+def raised(outcome: Outcome, kind: type[Exception]) -> bool:
+    """Whether it raised `kind`, in a case that calls for it. Another exception is the verdict."""
+    if isinstance(outcome.error, kind):
+        return True
+    if type(outcome.error) in (Exception, ValueError, RuntimeError, TimeoutError):
+        raise Mistake("rules.other-error", wanted=kind.__name__, got=brief(outcome.error))
+    outcome.unwrap()
+    return False
+
+
+def gave_up_at_cap(trial: Trial, outcome: Outcome, limit: int) -> None:
+    """No reply had what the loop wanted, so it must use every request and then raise."""
+    sent = len(trial.exchanges)
+    if not raised(outcome, RuntimeError):
+        at_most(trial, limit)
+        raise Mistake("rules.must-raise" if sent == limit else "rules.stopped-early", sent=sent)
+    at_most(trial, limit)
+    if sent < limit:
+        raise Mistake("rules.gave-up-early", sent=sent, limit=limit)
+
+
 def accepted(trial: Trial) -> list[Exchange]:
     """The requests that got a reply. There must be at least one."""
-    found = [exchange for exchange in trial.exchanges if exchange.status == 200]
-    if not found:
+    if not trial.replied:
         raise Mistake("rules.no-request")
-    return found
+    return trial.replied
+
+
+def forces_tool(exchange: Exchange, name: str) -> None:
+    """With one tool declared, `any` can only mean that one."""
+    request = exchange.request
+    only_one = wire.mode(request) == "any" and wire.tool_names(request) == [name]
+    if wire.forced_name(request) != name and not only_one:
+        sent = json.dumps(request.get("tool_choice", {"type": "auto"}))
+        raise Mistake("rules.not-forced", name=name, sent=sent)
+
+
+def same_value(value: object, wanted: object) -> None:
+    if returned(value, type(wanted)) != wanted:
+        raise Mistake("rules.wrong-value", wanted=brief(wanted), got=brief(value))
 
 
 def at_most(trial: Trial, limit: int) -> None:

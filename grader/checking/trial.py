@@ -65,6 +65,11 @@ class Trial:
         """Every request so far, with its reply."""
         return list(self.api.exchanges)
 
+    @property
+    def replied(self) -> list[Exchange]:
+        """Those that the API accepted."""
+        return [exchange for exchange in self.api.exchanges if exchange.status == 200]
+
     def attempt(self, *arguments: Any) -> Outcome:
         """Call the answer on copies of the arguments, for a case that looks at what it raises."""
         copies = [deepcopy(a) if isinstance(a, list | dict) else a for a in arguments]

@@ -44,6 +44,15 @@ def calls(exchange: Exchange) -> list[Json]:
     return blocks(exchange.response, "tool_use")
 
 
+def stop_reason(exchange: Exchange) -> str:
+    return str(exchange.response["stop_reason"])
+
+
+def output_schema(request: Json) -> Json | None:
+    output_format = (request.get("output_config") or {}).get("format") or {}
+    return output_format.get("schema")
+
+
 def results(request: Json) -> dict[str, Json]:
     """Every tool result in the request's history, by the id of the call it answers."""
     return {

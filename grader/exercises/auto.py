@@ -6,13 +6,14 @@ from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import in_order, prediction
 from grader.checking.trial import Trial
-from grader.exercises.examples import CITIES, ask, forecast, weather_tool
+from grader.exercises.conversations import ask
+from grader.exercises.examples import CITIES, forecast, weather_tool
 from grader.practice import MODEL, NO_FORCING_MODEL, Call, Draft
 from grader.practice.standin import course_text
 
 
 def _first_block(trial: Trial) -> str:
-    reply = ask(trial, MODEL, course_text("weather", city="Lima"), tools=[weather_tool()])
+    reply = ask(trial.client, MODEL, course_text("weather", city="Lima"), tools=[weather_tool()])
     return str(reply.content[0].type)
 
 
@@ -21,14 +22,11 @@ def _split(trial: Trial, *, texts: int, calls: int, thinks: bool = False) -> Non
     sentences = [trial.text("sentence", city=city) for city in cities[:texts]]
     wanted = [Call("get_weather", {"city": city}) for city in cities[:calls]]
     trial.api.script(Draft(sentences, wanted, thinks))
-    reply = ask(trial, MODEL, course_text("weather", city=cities[0]), tools=[weather_tool()])
+    reply = ask(trial.client, MODEL, course_text("weather", city=cities[0]), tools=[weather_tool()])
     blocks = [block for block in reply.content if block.type == "tool_use"]
 
-    match rules.returned(trial.call(reply), object):
-        case (text, found):
-            trial.require(isinstance(text, str), "text-type", got=rules.brief(text))
-        case other:
-            trial.fail("not-a-pair", got=rules.brief(other))
+    text, found = rules.pair(trial.call(reply), "text, calls")
+    trial.require(isinstance(text, str), "text-type", got=rules.brief(text))
     joined = " ".join(sentences)
     trial.require(
         rules.same_words(text, joined), "text", wanted=repr(joined), got=rules.brief(text)

@@ -1,12 +1,21 @@
 """The tools and values that the checks of several lessons share, in the learner's language."""
 
-from typing import Any
-
 from grader.checking.trial import Trial
 from grader.checking.wire import Json
 from grader.language import say
+from grader.practice import MODEL, MODELS
 
 CITIES = ("Asunción", "Cusco", "Halifax", "Mérida", "Nairobi", "Osaka", "Porto", "Valparaíso")
+OTHER_FORCING_MODEL = next(m.id for m in MODELS.values() if m.forcing and m.id != MODEL)
+OTHER_REFUSING_MODEL = [m.id for m in MODELS.values() if not m.forcing][-1]
+AUTO: Json = {"type": "auto"}
+ANY: Json = {"type": "any"}
+NONE: Json = {"type": "none"}
+MARK: Json = {"cache_control": {"type": "ephemeral"}}
+
+
+def forcing(name: str) -> Json:
+    return {"type": "tool", "name": name}
 
 
 def tool(name: str, description: str, /, **fields: str | Json) -> Json:
@@ -26,17 +35,55 @@ def deploy_tool() -> Json:
     return tool("get_deploy_status", say("examples.deploy"), deploy_id="string")
 
 
+def time_tool() -> Json:
+    return tool("get_time", say("examples.time"), city="string")
+
+
+def log_tool() -> Json:
+    return tool("get_job_log", say("examples.log"), job_id="string")
+
+
+def ticket_tools() -> list[Json]:
+    return [
+        tool("create_ticket", say("examples.create-ticket"), summary="string"),
+        tool("search_tickets", say("examples.search-tickets"), query="string"),
+        tool("close_ticket", say("examples.close-ticket"), ticket_id="string"),
+    ]
+
+
+def incident_tool() -> Json:
+    return tool(
+        "record_incident",
+        say("examples.incident"),
+        severity={"type": "string", "enum": ["sev1", "sev2", "sev3"]},
+        component="string",
+        customer_impact="boolean",
+    )
+
+
+def contact_tool() -> Json:
+    return tool("extract_contact", say("examples.contact"), name="string", email="string")
+
+
+def order_tools() -> list[Json]:
+    return [
+        tool("find_order", say("examples.find-order"), order_id="string"),
+        tool("refund_order", say("examples.refund-order"), order_id="string"),
+    ]
+
+
+def handbook() -> str:
+    """A system prompt long enough to be cached on any current model."""
+    return "\n".join(say("examples.rule", number=number) for number in range(1, 61))
+
+
+def deploy_result(name: str, input: Json) -> str:
+    return say("examples.log-result" if name == "get_job_log" else "examples.deploy-result")
+
+
 def fresh_id(trial: Trial, prefix: str) -> str:
     return f"{prefix}-{trial.random.randrange(1000, 10_000)}"
 
 
 def forecast(trial: Trial) -> str:
     return f"{trial.random.randrange(5, 35)} °C, {trial.random.randrange(20, 95)}% RH"
-
-
-def ask(trial: Trial, model: str, question: str, /, **settings: Any) -> Any:
-    """One request of the check's own, for a prediction or an exhibit."""
-    messages: Any = [{"role": "user", "content": question}]
-    return trial.client.messages.create(
-        model=model, messages=messages, **{"max_tokens": 1024} | settings
-    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import nbformat
 from nbformat import NotebookNode, v4
 
-from grader.lessons.cells import cells_of
+from grader.lessons.cells import Cell, cells_of
 from grader.lessons.source import Lesson
 
 FORMAT = 1
@@ -15,10 +15,9 @@ KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language":
 def notebook_of(
     lesson: Lesson, course: Sequence[Lesson], language: str, *, solved: bool = False
 ) -> NotebookNode:
-    make = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
     cells = cells_of(lesson, course, language, solved=solved)
     notebook: NotebookNode = v4.new_notebook(
-        cells=[make[cell.type](cell.source, id=cell.id) for cell in cells],
+        cells=[_node(cell) for cell in cells],
         metadata={
             "kernelspec": KERNEL,
             "language_info": {"name": "python"},
@@ -30,3 +29,9 @@ def notebook_of(
 
 def notebook_text(notebook: NotebookNode) -> str:
     return f"{nbformat.writes(notebook)}\n"
+
+
+def _node(cell: Cell) -> object:
+    if cell.type == "code":
+        return v4.new_code_cell(cell.source, id=cell.id)
+    return v4.new_markdown_cell(cell.source, id=cell.id)

@@ -66,7 +66,11 @@ def _environment(*, markup: bool) -> Environment:
         auto_reload=False,
     )
     word = Message.html if markup else Message.text
-    environment.globals |= {"t": lambda key, **values: word(Message(key, values)), "wire": wire}
+
+    def translate(key: str, /, **values: Any) -> str:
+        return word(Message(key, values))
+
+    environment.globals.update(t=translate, wire=wire)
     environment.filters |= {
         "said": word,
         "json": lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),

@@ -25,9 +25,12 @@ def control_for(
     frame: Frame, exercise: WidgetExercise, field: Field, value: Any, changed: Changed
 ) -> Control:
     labels = {option: label_text(exercise.label(field, option)) for option in field.options}
-    kind = {"one": _PickOne, "many": _PickMany, "order": _Arrange}[field.kind]
-    control: Control = kind(frame, labels, value if field.accepts(value) else None, changed)
-    return control
+    kinds: dict[str, Callable[..., Control]] = {
+        "one": _PickOne,
+        "many": _PickMany,
+        "order": _Arrange,
+    }
+    return kinds[field.kind](frame, labels, value if field.accepts(value) else None, changed)
 
 
 def disable(widget: Any) -> None:

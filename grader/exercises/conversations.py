@@ -1,0 +1,66 @@
+"""Requests of the course's own, for predictions, exhibits and playthings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from grader.checking.wire import Json
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic
+
+
+def user(content: object) -> Json:
+    return {"role": "user", "content": content}
+
+
+def send(client: Anthropic, model: str, messages: Any, /, **settings: Any) -> Any:
+    settings.setdefault("max_tokens", 1024)
+    return client.messages.create(model=model, messages=messages, **settings)
+
+
+def ask(client: Anthropic, model: str, question: str, /, **settings: Any) -> Any:
+    return send(client, model, [user(question)], **settings)
+
+
+def try_asking(client: Anthropic, model: str, question: str, /, **settings: Any) -> Any:
+    """None if the API refuses. The account's log has the reason."""
+    from anthropic import BadRequestError
+
+    with suppress(BadRequestError):
+        return ask(client, model, question, **settings)
+    return None
+
+
+def calls_in(reply: Any) -> list[Any]:
+    return [block for block in reply.content if block.type == "tool_use"]
+
+
+def answered(reply: Any, run_tool: Callable[[str, Json], str]) -> list[Any]:
+    """The two messages that follow a reply with calls."""
+    results = [
+        {"type": "tool_result", "tool_use_id": call.id, "content": run_tool(call.name, call.input)}
+        for call in calls_in(reply)
+    ]
+    return [reply.to_param(), user(results)]
+
+
+def converse(
+    client: Anthropic,
+    model: str,
+    question: str,
+    choices: Iterable[Json],
+    run_tool: Callable[[str, Json], str],
+    /,
+    **settings: Any,
+) -> list[Any]:
+    """One request for each choice, until a reply has no call. Returns the replies."""
+    messages, replies = [user(question)], []
+    for choice in choices:
+        replies.append(send(client, model, messages, tool_choice=choice, **settings))
+        if not calls_in(replies[-1]):
+            break
+        messages += answered(replies[-1], run_tool)
+    return replies

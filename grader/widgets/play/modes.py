@@ -1,0 +1,118 @@
+"""One prompt under the four modes, side by side."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import ipywidgets
+
+from grader.checking import wire
+from grader.checking.wire import Json
+from grader.exercises.conversations import try_asking
+from grader.exercises.examples import ANY, AUTO, NONE, deploy_tool, forcing, time_tool, weather_tool
+from grader.practice import MODEL, MODELS, Exchange, PracticeAPI
+from grader.practice.standin import course_text
+from grader.widgets.base import row
+from grader.widgets.play.plaything import LABELLED, WIDE, Plaything, one_of
+
+_EXAMPLES = ("deploy-status", "deploy-without-id", "weather-two-cities", "arithmetic")
+_PYTHON = """\
+import anthropic
+
+from grader import connect
+
+client = connect()
+tools = [
+{tools}
+]
+for tool_choice in [
+{choices}
+]:
+    try:
+        reply = client.messages.create(
+            model={model},
+            max_tokens=1024,
+            tools=tools,
+            tool_choice=tool_choice,
+            messages=[{{"role": "user", "content": {question}}}],
+        )
+        print(tool_choice["type"], [block.type for block in reply.content])
+    except anthropic.BadRequestError as error:
+        print(tool_choice["type"], error.status_code)
+"""
+
+
+def explore_modes(question: str | None = None, model: str = MODEL, one_call: bool = False) -> None:
+    """Send one prompt under each mode. `one_call` sets `disable_parallel_tool_use`."""
+    explorer = ModeExplorer(question, model, one_call)
+    explorer.open(explorer.controls)
+
+
+@dataclass(frozen=True)
+class Column:
+    exchange: Exchange
+    vanished: list[str]
+    """The kinds of block that the reply under `auto` has, and this one lacks."""
+
+
+class ModeExplorer(Plaything):
+    name = "modes"
+
+    def __init__(self, question: str | None, model: str, one_call: bool) -> None:
+        super().__init__()
+        self.tools = [deploy_tool(), weather_tool(), time_tool()]
+        slots = {"deploy_id": "d-4821", "first": "Lima", "second": "Oslo"}
+        examples = [course_text(text_id, **slots) for text_id in _EXAMPLES]
+        self.example = ipywidgets.Dropdown(options=examples, description=self.word("example"), **WIDE)
+        self.question = ipywidgets.Text(
+            examples[0] if question is None else str(question),
+            description=self.word("question"),
+            continuous_update=False,
+            **WIDE,
+        )
+        self.model = ipywidgets.Dropdown(
+            options=list(MODELS),
+            value=one_of(list(MODELS), model, "model"),
+            description=self.word("model"),
+            **LABELLED,
+        )
+        names = [tool["name"] for tool in self.tools]
+        self.forced = ipywidgets.Dropdown(options=names, description=self.word("forced"), **WIDE)
+        self.one_call = ipywidgets.Checkbox(
+            bool(one_call), description="disable_parallel_tool_use", indent=False
+        )
+        self.example.observe(self.callback(self._take_example), "value")
+        self.redraws(self.question, self.model, self.forced, self.one_call)
+        self.controls = [self.example, self.question, row(self.model, self.forced, self.one_call)]
+
+    def values(self) -> dict[str, Any]:
+        flag = {"disable_parallel_tool_use": True} if self.one_call.value else {}
+        choices = [choice | flag for choice in (AUTO, ANY, forcing(self.forced.value), NONE)]
+        api, model, question = PracticeAPI(), self.model.value, self.question.value
+        client = api.client()
+        for choice in choices:
+            try_asking(client, model, question, tools=self.tools, tool_choice=choice)
+        free = _kinds(api.exchanges[0])
+        columns = [Column(e, [kind for kind in free if kind not in _kinds(e)]) for e in api.exchanges]
+        python = _PYTHON.format(
+            tools=_lines(self.tools),
+            choices=_lines(choices).replace(": true", ": True"),
+            model=_literal(model),
+            question=_literal(question),
+        )
+        return {"columns": columns, "python": python}
+
+    def _take_example(self) -> None:
+        self.question.value = self.example.value
+
+
+def _kinds(exchange: Exchange) -> list[str]:
+    return list(dict.fromkeys(block["type"] for block in wire.blocks(exchange.response)))
+
+
+def _literal(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _lines(items: list[Json]) -> str:
+    return "\n".join(f"    {_literal(item)}," for item in items)

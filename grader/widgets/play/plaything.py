@@ -1,0 +1,57 @@
+"""What the playthings share: controls above, and one view that follows them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import ipywidgets
+
+from grader.checking.rules import brief
+from grader.language import CourseError, Message, say
+from grader.views import render
+from grader.widgets.base import Frame, label_text
+
+LABELLED: dict[str, Any] = {"style": {"description_width": "initial"}}
+WIDE: dict[str, Any] = LABELLED | {"layout": {"width": "auto", "max_width": "100%"}}
+
+
+class Plaything(Frame):
+    name: str
+    """Of its templates, `play/<name>`, and of its table in the catalogue `play`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.picture = ipywidgets.HTML()
+
+    def values(self) -> dict[str, Any]:
+        """For the template."""
+        raise NotImplementedError
+
+    def open(self, controls: Sequence[Any]) -> None:
+        values = self.values()
+        self.picture.value = render.html(f"play/{self.name}", **values)
+        call = Message("play.without-widgets", {"call": self.word("plain-call")})
+        still = render.View(
+            render.styled(f'{self.picture.value}<p class="tc-quiet">{call.html()}</p>'),
+            f"{render.text(f'play/{self.name}', **values)}\n{call.text()}",
+        )
+        self.show([*controls, self.picture], still)
+
+    def draw(self) -> None:
+        self.picture.value = render.html(f"play/{self.name}", **self.values())
+
+    def word(self, key: str) -> str:
+        return say(f"play.{self.name}.{key}")
+
+    def options(self, table: str, names: Iterable[str]) -> list[tuple[str, str]]:
+        return [(label_text(Message(f"play.{self.name}.{table}.{n}")), n) for n in names]
+
+    def redraws(self, *controls: Any) -> None:
+        for control in controls:
+            control.observe(self.callback(self.draw), "value")
+
+
+def one_of(known: Sequence[Any], value: Any, argument: str) -> Any:
+    if value not in known:
+        listed = ", ".join(map(repr, known))
+        raise CourseError("play.unknown-value", argument=argument, got=brief(value), known=listed)
+    return value
