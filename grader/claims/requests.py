@@ -49,9 +49,8 @@ def request(question: str = WEATHER_QUESTION, **changes: Any) -> Json:
 
 
 def ask(client: Anthropic, question: str = WEATHER_QUESTION, **changes: Any) -> Message:
-    reply: Message = client.messages.create(
-        **{"max_tokens": MAX_TOKENS} | request(question, **changes)
-    )
+    body: Json = {"max_tokens": MAX_TOKENS} | request(question, **changes)
+    reply: Message = client.messages.create(**body)
     return reply
 
 

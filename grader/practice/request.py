@@ -29,7 +29,7 @@ class Request:
             tool | {"input_schema": without_null_fields(tool["input_schema"])}
             for tool in body.get("tools", ())
         ]
-        self.body = body | {"tools": self.tools} if self.tools else body
+        self.body: Json = body | {"tools": self.tools} if self.tools else body
         self.stop_sequences: list[str] = body.get("stop_sequences") or []
         self.system = as_blocks(body.get("system", ""))
 

@@ -55,7 +55,6 @@ class Careless(PracticeAPI):
 
 def careless_apis():
     usual = connect(live=False).messages.create(**body()).to_dict() | {"input_tokens": 9}
-    usual["usage"]["cache_creation_input_tokens"] = 9
     call = usual["content"][-1]
     for content, stop_reason in (
         ([], "end_turn"),
@@ -65,6 +64,8 @@ def careless_apis():
     ):
         reply = usual | {"content": content, "stop_reason": stop_reason}
         yield Careless(200, json.dumps(reply).encode())
+    usual["usage"]["cache_creation_input_tokens"] = 9
+    yield Careless(200, json.dumps(usual).encode())
 
 
 def test_every_probe_can_fail():

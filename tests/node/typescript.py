@@ -1,4 +1,4 @@
-"""Runs TypeScript that uses Anthropic's own SDK. It needs Node, and `npm install` in this folder."""
+"""Runs TypeScript on Anthropic's own SDK. It needs Node, and `npm install` in this folder."""
 
 import shutil
 import subprocess

@@ -50,10 +50,9 @@ def places(value, path=()):
 
 
 PLACES = list(places(FULL))
-WORDS = st.sampled_from(
-    sorted({step for place in PLACES for step in place if isinstance(step, str)})
-    + ["text", "tool_use", "object", "array", "any", "none", "$ref", "#", "anyOf", "items", "enum"]
-) | st.text(max_size=3)
+KEYS = sorted({step for place in PLACES for step in place if isinstance(step, str)})
+KEYWORDS = ["text", "tool_use", "object", "array", "any", "none", "$ref", "#", "anyOf", "items"]
+WORDS = st.sampled_from([*KEYS, *KEYWORDS, "enum"]) | st.text(max_size=3)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(-1e300, 1e300) | WORDS,
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(WORDS, inner, max_size=3),

@@ -1,15 +1,16 @@
 """What a schema's field is asking for, judging by its name and description."""
 
+import re
 from functools import lru_cache
 
-from grader.practice.standin.words import Ideas, ideas
+from grader.practice.standin.words import Ideas, ideas, without_direction
 
 # The first idea that a field mentions decides which kinds of mention can fill it.
 _SOURCES = {
     "email": ("email",),
     "url": ("url",),
     "phone": ("phone",),
-    "date": ("date",),
+    "date": ("date", "day"),
     "place": ("place", "name"),
     "time": ("time",),
     "expression": ("expression",),
@@ -20,22 +21,41 @@ _SOURCES = {
     "answer": (),
     "text": ("quote",),
 }
-_OF_FORMAT = {"email": "email", "uri": "url", "date": "date"}
+_SOURCES_BY_NAME = {
+    "given": ("given",),
+    "surname": ("surname",),
+    "recipient": ("email", "phone", "place", "name"),
+    "path": ("path", "quote"),
+    "date-time": ("date-time",),
+    "code": ("id", "capitals", "number", "quote"),
+    "address": ("address", "place", "email"),
+}
+_NAMED = re.compile(
+    r"(?P<given>(?:first|given)_?name)|(?P<surname>(?:last|family|sur)_?name|apellidos?)"
+    r"|(?P<recipient>to|recipients?|destinatarios?)|(?P<path>.*(?:path|file_?name|directory)|ruta)"
+    r"|(?P<address>street|address|calle|direccion)|(?P<text>sql|prompt|input|task)"
+    r"|(?P<date>when|cuando)|(?P<code>.*code)",
+    re.IGNORECASE,
+)
+_OF_FORMAT = {"email": "email", "uri": "url", "date": "date", "date-time": "date-time"}
 _VAGUE = frozenset({"name", "id", "text"})
 _SAME_PERSON = ideas("full contact customer")
 
 
+@lru_cache(maxsize=512)
 def kind_of(name: str, description: str, form: str) -> str:
     if form in _OF_FORMAT:
         return _OF_FORMAT[form]
-    for mentioned in (ideas(name), ideas(description)):
+    if named := _NAMED.fullmatch(name):
+        return str(named.lastgroup)
+    for mentioned in (ideas(without_direction(name)), ideas(description)):
         if kind := next((kind for kind in _SOURCES if kind in mentioned), ""):
             return "text" if kind == "answer" else kind
     return ""
 
 
 def sources_of(kind: str) -> tuple[str, ...]:
-    return _SOURCES.get(kind, ("quote", "id", "name", "place"))
+    return (_SOURCES | _SOURCES_BY_NAME).get(kind, ("quote", "id", "name", "place", "path"))
 
 
 @lru_cache(maxsize=512)

@@ -8,13 +8,15 @@ from typing import Any
 from grader.language import say
 from grader.practice.errors import Rejection
 from grader.practice.exchange import Json
-from grader.practice.standin.fields import kind_of, paired, sources_of
+from grader.practice.standin.candidates import Wanted, candidates
+from grader.practice.standin.fields import kind_of, paired
 from grader.practice.standin.mentions import Mentions
 from grader.practice.standin.scalars import NOTHING, fitted, honest_blank, invented
 from grader.practice.standin.schemas import Schemas
-from grader.practice.standin.words import affirmed, ideas
+from grader.practice.standin.words import Ideas
 
 ATTEMPTS = 8
+MOST_RIVALS = 30
 OPTIONAL_DEPTH = 3
 """Deeper than this, whatever is optional and has no known fact is left out."""
 
@@ -41,6 +43,8 @@ class Evidence:
     """What the user added afterwards, which may supply what the text left out."""
     prose: str = ""
     """The stand-in's own words for a free-text field, when it asks or concludes through a tool."""
+    instruction: Ideas | None = None
+    """What the tool is about, if the message is no course text."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,8 @@ class _Field:
     guess: Any = NOTHING
     required: bool = True
     variant: int = 0
+    rivals: tuple[str, ...] = ()
+    insists: bool = True
 
 
 def fill(schema: Json, evidence: Evidence) -> Filled:
@@ -107,14 +113,26 @@ class _Filler:
         if may_be_empty and field.fact is NOTHING and len(field.path) > OPTIONAL_DEPTH:
             solid = []
 
+        if len(solid) < len(choices):
+            field = replace(field, insists=False)
+
         recorded, taken = len(self.origins), len(self.mentions.taken)
+        partly_invented = None
         for choice in solid:
             found = self._supported(choice, field)
-            origins = {origin for _, origin in self.origins[recorded:]}
-            only_way = found is not NOTHING and len(solid) == 1 and not may_be_empty
-            if only_way or origins & {Origin.STATED, Origin.FOUND}:
+            if found is not NOTHING and len(solid) == 1 and not may_be_empty:
                 return found
+            origins = {origin for _, origin in self.origins[recorded:]}
+            if origins & {Origin.STATED, Origin.FOUND}:
+                if Origin.INVENTED not in origins:
+                    return found
+                if Origin.STATED in origins or not may_be_empty or field.insists:
+                    attempt = found, self.origins[recorded:], self.mentions.taken[taken:]
+                    partly_invented = partly_invented or attempt
             del self.origins[recorded:], self.mentions.taken[taken:]
+        if partly_invented:
+            found, self.origins[recorded:], self.mentions.taken[taken:] = partly_invented
+            return found
         if may_be_empty:
             return self._from(Origin.ABSENT, None if field.required else NOTHING, field)
         return self._unsupported(solid, field)
@@ -129,8 +147,10 @@ class _Filler:
         if self.evidence.prose and kind in ("text", "") and _is_free_text(schema):
             return self._from(Origin.STATED, fitted(self.evidence.prose, schema), field)
         mentions = self.mentions if field.guess is NOTHING else Mentions(self.evidence.later)
-        for mention in _candidates(schema, field, kind, mentions):
-            if (value := fitted(mention[1], schema)) is not NOTHING:
+        in_list, instruction = field.path[-1:] != (field.name,), self.evidence.instruction
+        wanted = Wanted(field.name, kind, field.rivals, field.insists, in_list, instruction)
+        for mention in candidates(schema, wanted, mentions):
+            if (value := fitted(mention.value, schema)) is not NOTHING:
                 mentions.taken.append(mention)
                 return self._from(Origin.FOUND, value, field)
         return NOTHING
@@ -163,12 +183,13 @@ class _Filler:
         )
         pairs = paired(described, (*facts, *guesses)) if facts or guesses else {}
         values = {}
-        # Required fields get the first pick of the message's values.
-        for name in sorted(properties, key=lambda name: name not in required):
+        rivals = (*properties, *field.rivals)[:MOST_RIVALS]
+        for name in sorted(properties, key=lambda n: (n not in required, _turn(n, properties[n]))):
             key = pairs.get(name, "")
             known = facts.get(key, NOTHING), guesses.get(key, NOTHING)
+            needed = name in required
             inner = _Field(
-                (*field.path, name), name, facts, *known, name in required, field.variant
+                (*field.path, name), name, facts, *known, needed, field.variant, rivals, needed
             )
             values[name] = self.value(properties[name], inner)
         return {name: values[name] for name in properties if values[name] is not NOTHING}
@@ -178,21 +199,26 @@ class _Filler:
         leading, least = schema.get("prefixItems", []), schema.get("minItems", 0)
         self.schemas.spend(least)
         items: list[Any] = []
-        while len(items) < schema.get("maxItems", max(least, len(known), 20)):
+        looks: list[list[str]] = []
+        insists = field.insists and self.evidence.instruction is not None
+        most: int = schema.get("maxItems", max(least, len(known), 20))
+        while len(items) < most:
             index = len(items)
             fact = known[index] if index < len(known) else NOTHING
             needed = index < least or index < len(leading)
             if fact is NOTHING and field.fact is not NOTHING and not needed:
                 break
             item = replace(field, path=(*field.path, str(index)), fact=fact, required=needed)
+            item = replace(item, insists=needed or insists)
             taken, recorded = len(self.mentions.taken), len(self.origins)
             item_schema = leading[index] if index < len(leading) else schema.get("items", True)
             value = self.value(item_schema, replace(item, variant=field.variant + index * needed))
-            nothing_new = index and fact is NOTHING and len(self.mentions.taken) == taken
-            if value is NOTHING or (
-                not needed and fact is NOTHING and (nothing_new or value in items)
-            ):
-                del self.origins[recorded:]
+            made_up = any(origin is Origin.INVENTED for _, origin in self.origins[recorded:])
+            looks.append([mention.kind for mention in self.mentions.taken[taken:][:1]])
+            is_unlike = not looks[-1] or looks[-1] != looks[0]
+            ran_out = index and (made_up or is_unlike or value in items)
+            if value is NOTHING or (ran_out and not needed and fact is NOTHING):
+                del self.origins[recorded:], self.mentions.taken[taken:]
                 break
             items.append(value)
         return items or self._from(Origin.ABSENT, items, field)
@@ -211,19 +237,10 @@ def _is_free_text(schema: Json) -> bool:
     return schema["type"] == "string" and "enum" not in schema
 
 
-def _candidates(
-    schema: Json, field: _Field, kind: str, mentions: Mentions
-) -> list[tuple[str, Any]]:
-    topic, said = ideas(field.name), ideas(affirmed(mentions.text))
-    if schema["type"] == "boolean":
-        return [("flag", True)] if topic and topic <= said else []
-    labelled = [pair for pair in mentions.labelled(topic) if pair not in mentions.taken]
+def _turn(name: str, schema: Any) -> int:
+    """The less a field says about what it wants, the later it picks from the message."""
+    if not isinstance(schema, dict) or "items" in schema:
+        return 3
     if "enum" in schema:
-        named = [("member", m) for m in schema["enum"] if isinstance(m, str) and ideas(m)]
-        return labelled + [m for m in named if ideas(m[1]) <= said and m not in mentions.taken]
-    if schema["type"] != "string":
-        loose = field.required or kind == "id" or field.path[-1:] != (field.name,)
-        return labelled + mentions.counted(topic) + mentions.unused("number") * loose
-    by_look = mentions.unused(*sources_of(kind)) if kind or field.required else []
-    whole = [("text", mentions.text[:200].strip())] if kind == "text" and field.required else []
-    return labelled + by_look + whole * bool(mentions.text)
+        return 0
+    return 2 if schema.get("type") == "string" and not kind_of(name, "", "") else 1

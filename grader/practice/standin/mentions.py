@@ -1,55 +1,19 @@
-"""Values that can be told by their look in a text nobody prepared: emails, ids, names, numbers."""
+"""The values of one message, as the fields of one schema take them."""
 
 import re
-from collections import defaultdict
 from functools import lru_cache
 
+from grader.practice.standin.looks import MOST_OF_A_KIND, Mention, mentions_in
 from grader.practice.standin.words import Ideas, ideas, is_filler
 
-_NUMBER = r"\d{1,15}(?:,\d{3})*(?:\.\d{1,15})?"
-_NAME = r"[A-ZÀ-Ý][^\W\d_]+(?: (?:(?:de|del|la|of) )?[A-ZÀ-Ý][^\W\d_]+)*"
-# Where two could match, the earlier one wins.
-_KINDS = {
-    "url": r"https?://[^\s<>\"]*[\w/]",
-    "email": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
-    "date": r"\d{4}-\d\d-\d\d",
-    "time": r"\d\d?:\d\d",
-    "phone": r"\+\d[\d ()-]{6,20}\d|\(?\d{3}\)?[ -]\d{3}-\d{4}|\d{3}-\d{4}",
-    "id": r"[A-Za-z]{1,12}[-_]?\d[\w-]{0,40}|(?<=#)\d+",
-    "number": rf"-?{_NUMBER}",
-    "name": _NAME,
-}
-_MENTION = re.compile("|".join(f"(?<!\\w)(?P<{kind}>{form})" for kind, form in _KINDS.items()))
-_OPERAND = rf"\({{0,3}}{_NUMBER}\){{0,3}}"
-_OTHER_KINDS = {
-    "quote": re.compile(r"""(?<!\w)["“«'`]([^"”»`\n]{1,200}?)["”»'`](?!\w)"""),
-    "expression": re.compile(rf"(?<![\w-])({_OPERAND}(?:(?: ?[+*/×x^] ?| - ){_OPERAND})+)"),
-}
-_LOWERCASE_PLACE = re.compile(r"\b(?:in|en) ([^\W\d_]{3,30})\b")
-_LABELLED = re.compile(r"(?<!\w)([^\W\d][\w ]{0,30}?) ?[:=] ([^\n,;]{1,200})")
-_BEFORE_A_PLACE = re.compile(r"\b(?:in|at|from|to|near|en|desde|hacia|a) $")
-_BEFORE_A_SENTENCE = re.compile(r"(?:^|[.!?\n¿¡]) ?$")
-
-
-@lru_cache(maxsize=128)
-def mentions_in(text: str) -> dict[str, list[str]]:
-    found = defaultdict(list, {kind: form.findall(text) for kind, form in _OTHER_KINDS.items()})
-    for match in _MENTION.finditer(text):
-        kind, value, before = str(match.lastgroup), match[0], text[: match.start()][-8:]
-        if kind == "name":
-            first, _, rest = value.partition(" ")
-            # A capital that opens a sentence proves nothing, unless a surname follows.
-            if _BEFORE_A_SENTENCE.search(before) and (is_filler(first) or rest.count(" ") != 0):
-                value = rest
-            elif _BEFORE_A_SENTENCE.search(before) and not rest:
-                value = ""
-            follows_a_place = found["place"] and re.search(r"(?:,| and| y) $", before)
-            kind = "place" if _BEFORE_A_PLACE.search(before) or follows_a_place else kind
-        if value and value not in found[kind][-50:]:
-            found[kind].append(value.replace(",", "") if kind == "number" else value)
-    if not (found["place"] or found["name"]):
-        found["place"] = [word for word in _LOWERCASE_PLACE.findall(text) if not is_filler(word)]
-    return dict(found)
+MOST_QUOTED = 200
+_LABEL = re.compile(r"""(?<!\w)([^\W\d][\w ]{0,30}?)["']? ?$""")
+_LABELLED = re.compile(r"""(?:[:=] |(?<="):)(?=["']?([^\n;"}\[{]{1,200}))""")
+_SEPARATOR = re.compile(r",? (?:and|y) |, ")
+_SENTENCE_END = re.compile(r"(?<=\w{3})\. ")
+_CONTENT = re.compile(r": |\b(?:saying(?: that)?|that says|diciendo(?: que)?|que diga) ")
+_BEFORE_AN_OBJECT = (" for ", " about ", " with ", " para ", " sobre ", " con ")
+_WORD_OR_MARK = re.compile(r"\w+|[^\w ]")
 
 
 class Mentions:
@@ -57,28 +21,58 @@ class Mentions:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.taken: list[tuple[str, str]] = []
+        self.taken: list[Mention] = []
 
-    def unused(self, *kinds: str) -> list[tuple[str, str]]:
-        found = mentions_in(self.text)
-        pairs = ((kind, value) for kind in kinds for value in found.get(kind, ())[:50])
-        return [pair for pair in pairs if pair not in self.taken]
+    def unused(self, *kinds: str) -> list[Mention]:
+        found = mentions_in(self.text) if kinds else {}
+        every = [mention for kind in kinds for mention in found.get(kind, ())]
+        for taken in self.taken:
+            every = [mention for mention in every if not _uses_up(taken, mention)]
+        return every
 
-    def labelled(self, topic: Ideas) -> list[tuple[str, str]]:
-        """As in `Priority: high`."""
-        pairs = _labelled(self.text)
-        return [("label", value) for label, value in pairs if topic and topic <= label]
+    def labelled(self, topic: Ideas, *, whole_list: bool) -> list[Mention]:
+        """As in `Priority: high` or `Tags: red, new and sold`, and in JSON."""
+        found = []
+        for label in _labelled(self.text) if topic else ():
+            if topic <= ideas(label.near):
+                parts = _SEPARATOR.split(label.value) if whole_list else label.value.split(", ")[:1]
+                found += [label._replace(value=part.strip(" .,'")) for part in parts]
+        return [mention for mention in found if mention.value and mention not in self.taken]
 
-    def counted(self, topic: Ideas) -> list[tuple[str, str]]:
-        """A number beside one of the topic's words, as in `3 nights`."""
-        return [
-            (kind, value)
-            for kind, value in self.unused("number")
-            if (near := re.search(rf"(\w{{1,30}} )?\b{re.escape(value)}\b( \w+)?", self.text))
-            and topic & ideas(near[0])
-        ]
+    def content(self, instruction: Ideas) -> Mention:
+        """The message without the order that introduces it, as in "Search the docs for"."""
+        opening = self.text[:MOST_QUOTED]
+        words = (w for w in re.finditer(r"\S+", opening) if not ideas(w[0]) <= instruction)
+        start = 0 if "?" in opening else next((word.start() for word in words), 0)
+        if introduction := _CONTENT.search(opening):
+            start = introduction.end()
+        return Mention("text", self.text[start : start + MOST_QUOTED].strip())
+
+    def leftovers(self, instruction: Ideas) -> list[Mention]:
+        """The runs of words that nothing else accounts for, as "kitchen" for a light switch."""
+        spans = [m for found in mentions_in(self.text).values() for m in found]
+        runs: list[Mention] = []
+        for word in _WORD_OR_MARK.finditer(self.text, 0, MOST_QUOTED * 2):
+            start, end = word.span()
+            says_nothing = start == 0 or is_filler(word[0]) or ideas(word[0]) <= instruction
+            if says_nothing or any(m.start <= start < m.end for m in spans):
+                continue
+            if runs and runs[-1].end == start - 1:
+                start = runs.pop().start
+            runs.append(Mention("words", self.text[start:end], "", start, end))
+        runs.sort(key=lambda run: not self.text.endswith(_BEFORE_AN_OBJECT, 0, run.start))
+        return [run for run in runs if run not in self.taken]
+
+
+def _uses_up(taken: Mention, other: Mention) -> bool:
+    is_part_of_name = other.kind == "name" and taken.end == other.end
+    return taken == other or is_part_of_name or (taken.kind, taken.value) == ("member", other.value)
 
 
 @lru_cache(maxsize=128)
-def _labelled(text: str) -> list[tuple[Ideas, str]]:
-    return [(ideas(label), value.strip(" .")) for label, value in _LABELLED.findall(text)]
+def _labelled(text: str) -> list[Mention]:
+    return [
+        Mention("label", _SENTENCE_END.split(value[1])[0], label[1], value.start())
+        for value in list(_LABELLED.finditer(text))[:MOST_OF_A_KIND]
+        if (label := _LABEL.search(text, max(0, value.start() - 34), value.start()))
+    ]

@@ -11,10 +11,12 @@ from grader.practice.standin.conversation import Task, clipped
 from grader.practice.standin.course_texts import Need
 from grader.practice.standin.fields import kind_of
 from grader.practice.standin.filling import Evidence, Filled, Origin, fill
-from grader.practice.standin.routing import Tool, tool_for, tools_for
+from grader.practice.standin.routing import Tool, last_resort, supplier_of, tool_for, tools_for
+from grader.practice.standin.words import Ideas
 
 MOST_REPEATS = 5
-_IDENTIFYING = ("id", "place", "email", "url", "phone")
+_ENDS_A_LIST = re.compile(r" (?:and|or|[yeo]|vs\.?) (?:\w+ ){0,2}#?$")
+_IDENTIFYING = ("id", "code", "place", "email", "url", "phone", "recipient", "path")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def step_for(task: Task, tool: Tool, prose: str = "") -> Step:
     needs = _needs(task)
     own = [need for need in needs if tool_for(need.about, [tool])]
     need = own[-1] if own else overall_need(task)
-    return Step(tool, need, filled_for(task, need, tool.schema, prose))
+    return Step(tool, need, filled_for(task, need, tool.schema, prose, tool.ideas))
 
 
 def overall_need(task: Task) -> Need:
@@ -69,10 +71,14 @@ def overall_need(task: Task) -> Need:
     )
 
 
-def filled_for(task: Task, need: Need, schema: Json, prose: str = "") -> Filled:
+def filled_for(
+    task: Task, need: Need, schema: Json, prose: str = "", about: Ideas = frozenset()
+) -> Filled:
     later = "\n".join(task.follow_ups)
     message = task.words if task.known else clipped(f"{task.words}\n{_results(task)}".strip())
-    return fill(schema, Evidence(message, need.facts, need.guesses, clipped(later), prose))
+    instruction = None if task.known else about
+    evidence = Evidence(message, need.facts, need.guesses, clipped(later), prose, instruction)
+    return fill(schema, evidence)
 
 
 def _steps(task: Task, tools: Sequence[Tool]) -> list[Step]:
@@ -80,29 +86,46 @@ def _steps(task: Task, tools: Sequence[Tool]) -> list[Step]:
         routed = ((tool_for(need.about, tools), need) for need in _needs(task))
         return [Step(t, need, filled_for(task, need, t.schema)) for t, need in routed if t]
     fitting = tools_for(task.words, tools) or tools_for(task.topic, tools)
+    fitting = fitting or last_resort(task.words, tools)
     steps = []
     for tool in fitting:
         # Once a tool has been called, values in its results must not breed more calls.
         heard = replace(task, results=[]) if task.calls[tool.name] else task
         step = step_for(heard, tool)
+        if tool.acts and not all(other.acts for other in fitting):
+            step = replace(step, need=Need(after=True))
         steps += [step, *_repeats(step, task.words)]
-    return sorted(steps, key=lambda step: bool(step.missing))
+        if step.missing and not task.calls[tool.name]:
+            steps += _look_up(task, step, [t for t in tools if t not in fitting], steps)
+    return sorted(steps, key=lambda step: (bool(step.missing), step.tool.acts))
+
+
+def _look_up(task: Task, step: Step, spare: Sequence[Tool], planned: list[Step]) -> list[Step]:
+    """A call that could supply what the step lacks, as `find_user` could a `user_id`."""
+    tool = supplier_of(step.missing[0], spare)
+    if not tool or task.calls[tool.name] or any(other.tool is tool for other in planned):
+        return []
+    supplying = step_for(task, tool)
+    return [] if supplying.missing else [supplying]
 
 
 def _repeats(step: Step, message: str) -> list[Step]:
     """One more call for each further place or id, as in "the weather in Lima and Quito"."""
     mentions, arguments = step.filled.mentions, step.filled.value
-    used = [(kind, value) for kind, value in mentions.taken if kind in _IDENTIFYING]
+    used = [(m.kind, m.value) for m in mentions.taken if m.kind in (*_IDENTIFYING, "name")]
     if len(used) != 1:
         return []
     kind, first = used[0]
     names = [name for name, value in arguments.items() if value == first]
-    others = [value for _, value in mentions.unused(kind) if value in message]
-    listed = re.search(rf"{re.escape(first)}.*\b(?:and|y|e|or|o)\b", message)
+    others = [other.value for other in mentions.unused(kind) if other.value in message]
+    # Without a conjunction it is no list, as in "Paris, France".
+    listed = others[:MOST_REPEATS]
+    while listed and not _ENDS_A_LIST.search(message.partition(listed[-1])[0][-40:]):
+        listed.pop()
     repeated = (
         Evidence(mentions.text, arguments | {name: value}, {})
         for name in names[:1]
-        for value in others[: MOST_REPEATS if listed else 0]
+        for value in listed
     )
     return [replace(step, filled=fill(step.tool.schema, evidence)) for evidence in repeated]
 

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from grader.practice.exchange import Json
 from grader.practice.standin.conversation import Task, clipped
-from grader.practice.standin.mentions import mentions_in
-from grader.practice.standin.words import Ideas, affirmed, ideas
+from grader.practice.standin.looks import mentions_in
+from grader.practice.standin.notation import operation_words
+from grader.practice.standin.words import VOCABULARY, Ideas, affirmed, ideas, words_of
 
 # Ways of talking through a tool: the ideas that mark one in its name, and in its description.
 _ROLES = {
@@ -17,6 +18,9 @@ _ROLES = {
     "decline": ({"decline", "unknown"}, {"decline"}),
 }
 _TOO_COMMON = ideas("ask current customer information text name id answer")
+_ACTING = ideas(VOCABULARY["verbs"]["acting"])
+_READING = ideas(VOCABULARY["verbs"]["reading"])
+_OPENS_A_CLAUSE = re.compile(r"(?:[.,;?] | (?:and|then|y|luego) )(?=(\w+))")
 _CONDITION = re.compile(r"\b(?:if|when|whenever|only|for|si|cuando|solo)\b", re.IGNORECASE)
 _SOME_TOOL = re.compile(r"\b(?:always|must|siempre|debes)\b.{0,40}\b(?:tool|herramienta)", re.I)
 _ORDER = r"(?i)\b(?:use|using|call|calling|with|usa|usando|llama|llamar|con)\b[^.\n]{0,30}\b"
@@ -26,20 +30,25 @@ class Tool:
     def __init__(self, declared: Json) -> None:
         self.name: str = declared["name"]
         self.schema: Json = declared["input_schema"]
-        self._named = ideas(self.name)
+        self.named = ideas(self.name)
         self._described = ideas(affirmed(clipped(declared.get("description", ""))))
-        self.ideas = self._named | self._described
+        self.ideas = self.named | self._described
+
+    @property
+    def acts(self) -> bool:
+        verb = ideas(" ".join(words_of(self.name)[:1]))  # Empty for "get".
+        return bool(_ACTING & self.named) and not verb <= _READING
 
     @property
     def role(self) -> str:
         roles = _ROLES.items()
-        return next((r for r, (n, d) in roles if n & self._named or d & self._described), "")
+        return next((r for r, (n, d) in roles if n & self.named or d & self._described), "")
 
     @property
     def purpose(self) -> Ideas:
         """Without its parameters: a tool that takes a city is not about cities."""
         parameters = ideas(" ".join(self.schema.get("properties", ()))[:1000])
-        return (self._named | (self._described - parameters)) - _TOO_COMMON
+        return (self.named | (self._described - parameters)) - _TOO_COMMON
 
 
 def tool_for(about: str, tools: Sequence[Tool], *, loosely: bool = False) -> Tool | None:
@@ -55,19 +64,52 @@ def tool_for(about: str, tools: Sequence[Tool], *, loosely: bool = False) -> Too
 
 
 def tools_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
-    """The best fit first, then each tool that fits words which the ones before it don't."""
-    said = ideas(message) | ({"calculate"} if mentions_in(message)["expression"] else set())
+    """The best fit first, then each tool that is named by words which the ones before it aren't."""
     purposes = {tool: tool.purpose for tool in tools if not tool.role}
     sharing = Counter(idea for purpose in purposes.values() for idea in purpose)
+    said = ideas(message)
+    if expressions := mentions_in(message).get("expression"):
+        operation = set(operation_words(expressions[0].value))
+        if named := [tool for tool in purposes if operation.issuperset(words_of(tool.name)[:1])]:
+            return named[:1]
+        said |= {"calculate"}
+
+    def fit(tool: Tool) -> tuple[float, bool]:
+        share_of_name = len(tool.named & said) / max(1, len(tool.named))
+        return sum(1 / sharing[i] for i in purposes[tool] & said) + share_of_name, not tool.acts
+
+    fitting = [t for t in purposes if purposes[t] & said or frozenset() < t.named <= said]
     chosen: list[Tool] = []
-    while purposes:
-        best = max(purposes, key=lambda tool: sum(1 / sharing[i] for i in purposes[tool] & said))
-        matched = purposes.pop(best) & said
-        if not (matched & ideas(best.name) if chosen else matched):
-            break
-        chosen.append(best)
-        said -= matched
+    unmet = said
+    for tool in sorted(fitting, key=fit, reverse=True):
+        if not chosen or _is_also_wanted(tool, message, unmet):
+            chosen.append(tool)
+            unmet -= purposes[tool] | tool.named
     return chosen
+
+
+def last_resort(message: str, tools: Sequence[Tool]) -> list[Tool]:
+    """For a question: the tool about customers if it names one, else a web or docs search."""
+    said = ideas(message)
+    if "?" not in message or not said or "greeting" in said:
+        return []
+    readers = [tool for tool in tools if not (tool.acts or tool.role)]
+    about_people = [tool for tool in readers if "customer" in tool.named & said]
+    return (about_people or [t for t in readers if {"search", "knowledge"} <= t.ideas])[:1]
+
+
+def _is_also_wanted(tool: Tool, message: str, unmet: Ideas) -> bool:
+    news = tool.named & unmet
+    if tool.named <= ideas(message) and (news - _TOO_COMMON or (news and news == tool.named)):
+        return True
+    # "…and email it" asks for an action. "…the user with that email" does not.
+    heard = ideas(" ".join(_OPENS_A_CLAUSE.findall(message))) if tool.acts else unmet
+    return bool((news - _READING - _TOO_COMMON - {"create"}) & heard)
+
+
+def supplier_of(field: str, tools: Sequence[Tool]) -> Tool | None:
+    topic = ideas(field) - {"id"}
+    return next((t for t in tools if topic & t.named and not (t.acts or t.role)), None)
 
 
 def asked_for(task: Task, tools: Sequence[Tool]) -> list[Tool]:

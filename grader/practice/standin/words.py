@@ -4,37 +4,68 @@ import re
 import tomllib
 import unicodedata
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
 Ideas = frozenset[str]
 
-_DATA = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
-_FILLER = {language: frozenset(words.split()) for language, words in _DATA["filler"].items()}
+VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
+_FILLER = {language: frozenset(words.split()) for language, words in VOCABULARY["filler"].items()}
 _ANY_FILLER = frozenset().union(*_FILLER.values())
+_DIRECTION_OF = {w: way for way, words in VOCABULARY["directions"].items() for w in words.split()}
+DIRECTIONS = frozenset(_DIRECTION_OF.values())
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ie|[aei]r|[aeoy])$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ie|[aeio]r|[aeoy])$")
 # "Do not use it for refunds" must not attract refunds.
 _DENIAL = re.compile(r"\b(?:not|never|don't|no|nunca)\b[^.;\n]*", re.IGNORECASE)
 
 
-def _words(text: str) -> list[str]:
+@lru_cache(maxsize=256)
+def words_of(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    return [word.lower() for word in _WORD.findall(plain)]
+    return " ".join(_WORD.findall(plain)).lower().split()
 
 
+@lru_cache(maxsize=8192)
 def _stem(word: str) -> str:
     return _ENDING.sub("", word.removesuffix("s") if len(word) > 3 else word)
 
 
 _IDEA_OF = {
-    _stem(word): idea for idea, words in _DATA["ideas"].items() for word in (idea, *words.split())
+    _stem(word): idea
+    for idea, words in VOCABULARY["ideas"].items()
+    for word in (idea, *words.split())
 }
 
 
 @lru_cache(maxsize=2048)
 def ideas(text: str) -> Ideas:
-    stems = (_stem(word) for word in set(_words(text)) - _ANY_FILLER)
-    return frozenset(_IDEA_OF.get(stem, stem) for stem in stems)
+    stems = map(_stem, set(words_of(text)) - _ANY_FILLER)
+    return frozenset([_IDEA_OF.get(stem, stem) for stem in stems])
+
+
+@lru_cache(maxsize=2048)
+def cues(text: str) -> Ideas:
+    """Ideas, for comparing a field's name with a few words. The very same word counts twice."""
+    words = words_of(text)
+    directions = [_DIRECTION_OF[word] for word in words if word in _DIRECTION_OF]
+    same = (f"={_stem(word)}" for word in words if word not in _ANY_FILLER)
+    return ideas(text).union(same, directions[-1:])
+
+
+def without_direction(name: str) -> str:
+    """`origin_account` is an account, though `origin` alone is a place."""
+    return " ".join(word for word in words_of(name) if word not in _DIRECTION_OF) or name
+
+
+def any_of(words: str) -> str:
+    """A pattern for these words, with or without a capital. It branches on the first letter."""
+    by_initial = groupby(sorted(set(words.split())), key=lambda word: word[0])
+    branches = (
+        f"[{initial}{initial.upper()}](?:{'|'.join(word[1:] for word in group)})"
+        for initial, group in by_initial
+    )
+    return rf"(?:{'|'.join(branches)})\b"
 
 
 @lru_cache(maxsize=512)
@@ -43,12 +74,16 @@ def affirmed(text: str) -> str:
 
 
 def is_filler(word: str) -> bool:
-    return _ANY_FILLER.issuperset(_words(word))
+    return _ANY_FILLER.issuperset(words_of(word))
+
+
+def is_common(word: str) -> bool:
+    return is_filler(word) or not ideas(word).isdisjoint(VOCABULARY["ideas"])
 
 
 @lru_cache(maxsize=256)
 def language_of(text: str) -> str:
-    words = _words(text)
-    votes = {language: sum(word in own for word in words) for language, own in _FILLER.items()}
+    words = words_of(text)
+    votes = {language: sum(map(own.__contains__, words)) for language, own in _FILLER.items()}
     votes["es"] += 2 * len(re.findall("[¿¡]|hola|gracias", text.lower()))
-    return max(votes, key=votes.__getitem__)
+    return str(max(votes, key=votes.__getitem__))

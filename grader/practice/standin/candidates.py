@@ -1,0 +1,96 @@
+"""Which of a message's values could fill a field, best first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader.practice.exchange import Json
+from grader.practice.standin.fields import kind_of, sources_of
+from grader.practice.standin.looks import Mention
+from grader.practice.standin.mentions import MOST_QUOTED, Mentions
+from grader.practice.standin.notation import operation_words
+from grader.practice.standin.words import DIRECTIONS, Ideas, affirmed, cues, ideas, words_of
+
+_TOLD_BY_LOOK = ("email", "url", "phone", "date", "date-time")
+_ANY_KIND = ("number", "date", "day", "time", "email", "url", "path", "phone")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    name: str
+    kind: str
+    rivals: tuple[str, ...]
+    """The names of the fields around it."""
+    insists: bool
+    """Whether it takes a doubtful value rather than none."""
+    in_list: bool
+    instruction: Ideas | None
+    """What the tool is about. None in a course text, whose words are not to be guessed from."""
+
+
+def candidates(schema: Json, wanted: Wanted, mentions: Mentions) -> Iterator[Mention]:
+    if schema["type"] == "boolean":
+        yield from _flags(wanted.name, mentions.text)
+        return
+    if wanted.kind not in _TOLD_BY_LOOK:
+        yield from mentions.labelled(ideas(wanted.name), whole_list=wanted.in_list)
+    if "enum" in schema:
+        yield from _members(schema["enum"], wanted, mentions)
+    elif schema["type"] == "string":
+        yield from _strings(wanted, mentions)
+    else:
+        named, others = _by_nearness(mentions.unused("number"), wanted)
+        yield from named + others * (wanted.insists or wanted.kind == "id")
+
+
+def _flags(name: str, text: str) -> list[Mention]:
+    said = affirmed(text)
+    topic = ideas(name)
+    is_said = topic & ideas(said) if topic else name.lower() in words_of(said)
+    return [Mention("flag", bool(is_said))] if is_said or topic & ideas(text) else []
+
+
+def _members(members: list[object], wanted: Wanted, mentions: Mentions) -> list[Mention]:
+    said, text = ideas(affirmed(mentions.text)), mentions.text.lower()
+    operation = [word for m in mentions.unused("expression") for word in operation_words(m.value)]
+    spelled = [m for m in members if isinstance(m, str)]
+    found = [m for m in spelled if m.lower() in operation]
+    meant = [m for m in spelled if (ideas(m) <= said if ideas(m) else m in words_of(text))]
+    found += sorted(meant, key=lambda member: text.find(member.lower()) % (len(text) + 1))
+    found += [m.value for m in mentions.unused("number") if cues(wanted.name) & cues(m.near)]
+    offered = (Mention("member", member) for member in found)
+    return [mention for mention in offered if mention not in mentions.taken]
+
+
+def _strings(wanted: Wanted, mentions: Mentions) -> Iterator[Mention]:
+    sources = sources_of(wanted.kind)
+    named, others = _by_nearness(mentions.unused(*sources), wanted)
+    yield from named
+    if not wanted.kind:
+        topic = cues(wanted.name) - DIRECTIONS
+        beside_it, _ = _by_nearness(mentions.unused(*_ANY_KIND), wanted)
+        yield from (mention for mention in beside_it if topic & cues(mention.near))
+    if not wanted.insists:
+        yield from (m for m in others if wanted.kind and m.kind == sources[0])
+        return
+    yield from others
+    if wanted.kind == "text" and mentions.text:
+        whole = Mention("text", mentions.text[:MOST_QUOTED].strip())
+        yield whole if wanted.instruction is None else mentions.content(wanted.instruction)
+    elif wanted.kind in ("", "name") and wanted.instruction is not None:
+        yield from mentions.leftovers(wanted.instruction | ideas(" ".join(wanted.rivals)))
+
+
+def _by_nearness(found: list[Mention], wanted: Wanted) -> tuple[list[Mention], list[Mention]]:
+    """Those beside the field's name, and the rest, without those nearer a rival's name."""
+
+    def nearness(mention: Mention, name: str = wanted.name) -> int:
+        return len(cues(name) & cues(mention.near))
+
+    rivals = [name for name in wanted.rivals if kind_of(name, "", "") not in _TOLD_BY_LOOK]
+    free = [
+        mention
+        for mention in found
+        if all(nearness(mention, rival) <= nearness(mention) for rival in rivals)
+    ]
+    named = sorted(filter(nearness, free), key=nearness, reverse=True)
+    return named, [mention for mention in free if not nearness(mention)]
