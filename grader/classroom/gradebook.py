@@ -68,7 +68,9 @@ class Gradebook:
         with suppress(TimeoutError):
             for future in as_completed(list(self.running), within):
                 hand_in = self.running.pop(future)
-                future.result()
+                if problem := future.exception():
+                    self._hand_ins.pop(hand_in.learner.name, None)  # The next look tries again.
+                    raise problem
                 marked = [(entry, self._marking.marks(entry)) for entry in hand_in.entries]
                 sheet, work = sheet_of(hand_in.learner, marked, hand_in.left_out, self._syllabus)
                 self._sheets[sheet.name] = sheet

@@ -31,13 +31,18 @@ from grader.store.notebook_file import NotebookFile, parse_notebook
 
 MAX_CELLS = 2_000
 MAX_SOURCE_MEGABYTES = 2
+MAX_BRACKETS = 1_000_000
+"""Once parsed, each can take a hundred times its size."""
 MAX_ANSWER_BYTES = 10_000
 KEPT_ATTEMPTS = 20_000
 
 
 def item_of(trail: Trail, content: bytes, shelf: Shelf) -> Item:
     if STATE not in trail[:-1]:
-        return _notebook(trail, content, shelf)
+        try:
+            return _notebook(trail, content, shelf)
+        except (RecursionError, ValueError):  # What Python and pydantic say of deep nesting.
+            return _too_long(trail)
     if trail[-1] == LOG:
         return _log(trail, content)
     with suppress(ValidationError):
@@ -50,13 +55,15 @@ def item_of(trail: Trail, content: bytes, shelf: Shelf) -> Item:
 
 
 def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
+    if content.count(b"{") + content.count(b"[") > MAX_BRACKETS:
+        return _too_long(trail)
     try:
         notebook = parse_notebook(content, trail[-1])
     except CourseError as unreadable:
         return Skipped(trail, unreadable.message, lost_work=True)
     size = sum(len(cell["source"]) for cell in notebook.cells)
     if len(notebook.cells) > MAX_CELLS or size > MAX_SOURCE_MEGABYTES * 2**20:
-        return skipped(trail, "long", lost_work=True, cells=MAX_CELLS, size=MAX_SOURCE_MEGABYTES)
+        return _too_long(trail)
     lessons = tuple(lesson.name for lesson in lessons_in(notebook))
     if not lessons:
         return skipped(trail, "no-lesson")
@@ -67,6 +74,10 @@ def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
     return Notebook(trail, key, lessons, language, any(key_warnings(notebook, trail[-1])))
 
 
+def _too_long(trail: Trail) -> Skipped:
+    return skipped(trail, "long", lost_work=True, cells=MAX_CELLS, size=MAX_SOURCE_MEGABYTES)
+
+
 def _essence(notebook: NotebookFile, lesson: str, language: str | None) -> str:
     """All that a verdict depends on. Running a cell again and saving leaves it unchanged."""
     cells = [
@@ -74,7 +85,8 @@ def _essence(notebook: NotebookFile, lesson: str, language: str | None) -> str:
             "cell_type": "code" if cell["cell_type"] == "code" else "markdown",
             "source": cell["source"],
             "outputs": [
-                {"data": {MIME_TYPE: saved.model_dump()}} for saved in answers_in_cells([cell])
+                {"data": {MIME_TYPE: saved.model_dump(mode="json")}}
+                for saved in answers_in_cells([cell])
             ],
         }
         for cell in notebook.cells

@@ -119,7 +119,9 @@ def _holds_several(items: list[Item], folder: Trail, alone: bool) -> bool:
     known = words(" ".join([*folder[-1:], *(who.name for who in packs.values())]))
     work = [item for item in items if _has_work([item])]
     hints = {item.trail: owner_hint(item.trail[depth:], known) for item in work}
-    if len({owner_hint(item.trail[depth:-1], known) for item in work} - {""}) > 1:
+    folders = {item.trail[depth:-1] for item in work}
+    personal = {tuple(name for name in each if owner_hint((name,), known)) for each in folders}
+    if len(personal - {()}) > 1:
         return True
     if alone:
         inside = {item.trail[depth] for item in work}

@@ -13,7 +13,7 @@ from grader.lessons.source import all_lessons
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_.*)?")
 _CANVAS = re.compile(r"(?P<name>[^_]+)_(?:LATE_)?(?P<id>[1-9]\d*)_(?P<upload>[1-9]\d*)_.+")
 _CANVAS_ANONYMOUS = re.compile(r"(?:LATE_)?(?P<name>anon_(?P<id>[^_]+))_(?P<upload>\d+)_.+")
-_ENDING = re.compile(r"\.(zip|ipynb(\.json|\.txt)?)$", re.IGNORECASE)
+_ENDING = re.compile(r"\.(zip|rar|7z|tar|tar\.gz|tgz|ipynb(\.json|\.txt)?)$", re.IGNORECASE)
 COLLISION = re.compile(r"\(\d+\)")
 """What a browser or a shared drive adds when a name is taken."""
 

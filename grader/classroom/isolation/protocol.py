@@ -13,8 +13,6 @@ class Paper(BaseModel):
     """The widget answers stored beside it."""
     lost: dict[str, str] = {}
     """The steps that an earlier worker did not survive, each with the reason."""
-    patience: float = 1
-    """Stretches the checks' own clock, when the machine has proved too busy for it."""
 
 
 PAPERS = TypeAdapter(list[Paper])

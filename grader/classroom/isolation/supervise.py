@@ -3,7 +3,6 @@
 When a worker dies or freezes, a new one replays that notebook without the step that did it.
 """
 
-import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,8 +14,7 @@ from grader.classroom.isolation.watched import Lost, Worker
 from grader.classroom.marks import Mark
 
 MOST_LOST_STEPS = 30
-PAPER_SECONDS = 300.0
-_CLOCK = "verdict.timed-out.clock"
+PAPER_SECONDS = 120.0
 
 
 @dataclass
@@ -46,7 +44,7 @@ def marks_of(jobs: list[Job], editions: Editions, launcher: Launcher) -> list[li
 def _outcomes(worker: Worker, jobs: list[Job]) -> Iterator[list[Mark] | None]:
     """Stops early when the rest needs a new worker."""
     for job in jobs:
-        started, spent_before, step = time.monotonic(), worker.spent, ""
+        spent_before, step = worker.spent, ""
         try:
             while isinstance(event := worker.next_event(), str):
                 if event == protocol.RETIRING and job is not jobs[0]:
@@ -67,17 +65,9 @@ def _outcomes(worker: Worker, jobs: list[Job]) -> Iterator[list[Mark] | None]:
                 yield None
             job.paper.lost[step] = lost.args[0]
             return
-        slowdown = (time.monotonic() - started) / max(worker.spent - spent_before, 0.1)
-        if slowdown > 1.25 * job.paper.patience and _ran_out_of_time(event, job):
-            job.paper.patience = slowdown
-            return
         yield event
 
 
 def _are_possible(marks: list[Mark], job: Job) -> bool:
     ids = sorted(mark.id for mark in marks)
     return ids == sorted(job.exercises) and all(mark.is_possible() for mark in marks)
-
-
-def _ran_out_of_time(marks: list[Mark], job: Job) -> bool:
-    return any(mark.cause == _CLOCK and f"check:{mark.id}" not in job.paper.lost for mark in marks)

@@ -21,10 +21,11 @@ from grader.classroom.isolation.protocol import EVENT, PAPERS, Event, Paper
 from grader.language import CourseError
 
 TICK = 0.1
-STEP_SECONDS = 20.0
+STEP_SECONDS = 12.0
 """Longer than the checks' own clock, which cannot stop code that freezes the interpreter."""
 SCRATCH_MEGABYTES = 64
 SCRATCH_FILES = 500
+MOST_THREADS = 200
 _MAX_LINE = 8 * 2**20
 
 
@@ -110,7 +111,8 @@ class Worker:
                 raise psutil.ZombieProcess(self._process.pid)
             before, self._computed = self._computed, self._processor_time()
             self.spent += max(self._computed - before, 0 if self._wants_a_core() else TICK)
-            if self._process.memory_info().rss > self._most_memory:
+            crowded = self._process.num_threads() > MOST_THREADS
+            if crowded or self._process.memory_info().rss > self._most_memory:
                 raise Lost(protocol.OUT_OF_MEMORY)
         except psutil.Error:
             if self._lines.empty():  # A stray child may be holding the pipe open.

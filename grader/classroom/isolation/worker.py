@@ -11,7 +11,6 @@ from typing import BinaryIO, NoReturn
 
 import psutil
 
-from grader.checking import limits
 from grader.checking.verdict import Status, Verdict
 from grader.classroom.isolation import protocol, sandbox
 from grader.classroom.isolation.protocol import EVENT, PAPERS, Event, Paper
@@ -22,7 +21,6 @@ from grader.store.answers import SavedAnswer
 from grader.store.notebook_file import NotebookFile
 
 _HEADROOM = 128 * 2**20
-_BACKSTOP_SECONDS = limits.BACKSTOP_SECONDS
 
 
 def work(orders: BinaryIO, events: BinaryIO, *, confined: bool) -> NoReturn:
@@ -49,7 +47,7 @@ def work(orders: BinaryIO, events: BinaryIO, *, confined: bool) -> NoReturn:
         tell(str(os.getpid()))
         for paper in PAPERS.validate_json(orders.readline()):
             tell(mark(paper, starting))
-            if threading.active_count() > 1:  # What is left running must not touch the next paper.
+            if _left_threads_behind():  # They must not touch the next paper.
                 break
         tell(protocol.RETIRING)
         orders.read()  # Waits to be ended together with whatever it has started.
@@ -58,13 +56,21 @@ def work(orders: BinaryIO, events: BinaryIO, *, confined: bool) -> NoReturn:
 
 
 def mark(paper: Paper, starting: Callable[[str], None]) -> list[Mark]:
-    limits.BACKSTOP_SECONDS = round(_BACKSTOP_SECONDS * paper.patience)
     lost = {step: _verdict_for(reason) for step, reason in paper.lost.items()}
     stored = [SavedAnswer.model_validate_json(saved) for saved in paper.answers]
     notebook = NotebookFile(**json.loads(paper.notebook))
     results = check_notebook(notebook, stored, Supervision(starting, lost))
     starting("")  # The last check answers for its memory like the others.
     return [Mark.of(result) for result in results]
+
+
+def _left_threads_behind() -> bool:
+    for thread in threading.enumerate():
+        if thread is not threading.current_thread():
+            thread.join(0.01)  # The last check's own may be on its way out.
+            if thread.is_alive():
+                return True
+    return False
 
 
 def _verdict_for(reason: str) -> Verdict:

@@ -73,7 +73,8 @@ def _rows_for(learner: Learner, roster: Roster, index: _Index) -> set[int]:
     if (account := learner.account) and _ID_COLUMNS[account.platform] in roster.columns:
         return index.get((account.platform, account.id), set())
     for name in learner.known_as:
-        for spelling in (name, owner_hint((name,))):
+        # A loose notebook's name may also hold its lesson's.
+        for spelling in (name, re.sub(r"\b\d\d?\b", "", owner_hint((name,)))):
             if found := index.get(("name", _spelled(spelling))):
                 return found
     return set()

@@ -65,8 +65,9 @@ def read_roster(path: Path, column: str | None = None) -> Roster:
     if not headers:
         raise CourseError("roster.no-header", path=str(path))
     delimiter, (header, *rows), columns = max(headers, key=lambda found: len(found[2]))
+    width = max(len(header), min(map(len, rows), default=0))  # Every row may end in a delimiter.
     for row in rows:
-        if any(cell.strip() for cell in row[len(header) :]):
+        if len(row) > width or any(cell.strip() for cell in row[len(header) :]):
             raise CourseError("roster.long-row", path=str(path), row=delimiter.join(row)[:100])
     rows = [(row + [""] * len(header))[: len(header)] for row in rows]
     grade = _named_column(header, column) if column else _usual_column(header, rows, columns)
@@ -103,7 +104,7 @@ def _text(path: Path) -> str:
 
 def _rows(text: str, delimiter: str, path: Path) -> list[Row]:
     try:
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
         return [row for row in rows if any(cell.strip() for cell in row)]
     except csv.Error as error:
         raise CourseError("roster.not-csv", path=str(path)) from error

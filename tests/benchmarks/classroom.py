@@ -1,0 +1,145 @@
+"""Grading a class: against nbgrader (the `bench` group), and at scale.
+
+BENCH_CLASS is the size of the class that both grade, BENCH_COURSES the sizes of the classes that
+hand in the whole course. Leave either empty to skip that part.
+"""
+
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from grader.classroom.syllabus import Syllabus
+from grader.lessons.cells import cells_of
+from grader.lessons.source import all_lessons
+from grader.lessons.tasks import task_named
+from tests.benchmarks.timing import Row, timed
+from tests.classroom.hand_ins import AUTO, lesson_named, read_csv, write
+
+CLASS = os.environ.get("BENCH_CLASS", "100")
+COURSES = os.environ.get("BENCH_COURSES", "100 1000")
+CORES = len(psutil.Process().cpu_affinity())
+
+
+def measure():
+    for size in map(int, CLASS.split()):
+        with tempfile.TemporaryDirectory() as folder:
+            yield against_nbgrader(Path(folder), size)
+    for size in map(int, COURSES.split()):
+        with tempfile.TemporaryDirectory() as folder:
+            yield whole_courses(Path(folder), size)
+
+
+def against_nbgrader(folder, size):
+    """Both get the same files. nbgrader, which uses one core, is run once on each."""
+    for number in range(size):
+        work = submission(AUTO, number)
+        write(folder / "class", {f"learner{number}/{AUTO}.ipynb": work})
+        course = folder / f"course{number % CORES}"
+        write(course, {f"submitted/learner{number}/lesson/{AUTO}.ipynb": work})
+    courses = sorted(folder.glob("course*"))
+    for course in courses:
+        write(course, {f"source/lesson/{AUTO}.ipynb": nbgrader_source(AUTO)})
+    nbgrader(courses, "generate_assignment", "lesson", "--no-ClearSolutions.enabled")
+
+    ours, _ = grade(folder, "--lessons", AUTO)
+    theirs = timed(lambda: nbgrader(courses, "autograde", "lesson"))
+
+    nbgrader(courses, "export")
+    rows = [row for course in courses for row in read_csv(course / "grades.csv")]
+    totals = {row["learner"]: float(row["total"]) for row in read_csv(folder / "out/grades.csv")}
+    assert totals == {row["student_id"]: float(row["score"]) for row in rows}
+    note = f"{theirs / ours:.0f} times the throughput on {CORES} cores; the same scores"
+    return Row(f"Grade lesson 1 for {size} learners, sandbox on", ours, "nbgrader", theirs, note)
+
+
+def whole_courses(folder, size):
+    syllabus = Syllabus.of()
+    for number in range(size):
+        work = {f"{name}.ipynb": submission(name, number) for name in syllabus.lessons}
+        write(folder / "class" / f"learner{number}", work)
+    seconds, (own, everything) = grade(folder)
+    assert len(read_csv(folder / "out/grades.csv")) == size
+    report = (folder / "out/report.html").stat().st_size
+    note = (
+        f"{seconds / size * 1000:.0f} ms a learner; peak memory {own / 2**20:.0f} MB, "
+        f"{everything / 2**20:.0f} MB with workers; report {report / 2**20:.1f} MB"
+    )
+    return Row(f"Grade all {len(syllabus.tasks)} exercises for {size} learners", seconds, note=note)
+
+
+def submission(lesson, number):
+    """No two are alike. Of the code answers, seven in ten are right, two wrong, one untouched."""
+    chance, language = random.Random(f"{lesson}/{number}"), ("en", "es")[number % 2]
+
+    def source(cell):
+        if not cell.id.startswith("answer-"):
+            return cell.source
+        starter = task_named(cell.id.removeprefix("answer-")).starter(language)
+        [code] = chance.choices([cell.source, starter, None], weights=[7, 2, 1])
+        edited = re.sub(r"(?m)^(def .*:\n)", rf"\1    attempt = {number}\n", code or "")
+        return f"{edited or starter}\n\nlearner = {number}"
+
+    return notebook(lesson, language, source)
+
+
+def nbgrader_source(lesson):
+    """Its tests call the course's own checks. It puts them back in each submission."""
+
+    def source(cell):
+        if not cell.id.startswith("check-"):
+            return cell.source
+        task = task_named(cell.id.removeprefix("check-"))
+        answer = task.part.section("solution", "en") if task.exercise.kind == "widget" else None
+        return (
+            "from grader.lessons.tasks import task_named\n"
+            f"task_named({task.id!r}).check(globals(), {answer}).points"
+        )
+
+    return notebook(lesson, "en", source)
+
+
+def notebook(lesson, language, source):
+    cells = []
+    for cell in cells_of(lesson_named(lesson), all_lessons(), language, solved=True):
+        stored = {"id": cell.id, "cell_type": cell.type, "source": source(cell), "metadata": {}}
+        if cell.type == "code":
+            stored |= {"outputs": [], "execution_count": None}
+        if cell.id.startswith("check-"):
+            points = task_named(cell.id.removeprefix("check-")).exercise.points
+            flags = {"grade": True, "locked": True, "solution": False, "task": False}
+            marks = {"grade_id": cell.id, "points": points, "schema_version": 3}
+            stored["metadata"] = {"nbgrader": flags | marks}
+        cells.append(stored)
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
+    stored = {"nbformat": 4, "nbformat_minor": 5, "metadata": kernel, "cells": cells}
+    return json.dumps(stored).encode()
+
+
+def nbgrader(courses, *arguments):
+    command = [sys.executable, "-m", "nbgrader", *arguments, "--log-level=ERROR"]
+    running = [subprocess.Popen(command, cwd=course) for course in courses]
+    assert [process.wait() for process in running] == [0] * len(running)
+
+
+def grade(folder, *options):
+    """The seconds that the whole command takes, and its peak memory without and with workers."""
+    command = [sys.executable, "-m", "grader", "grade", "class", "--out", "out", *options]
+    started, own, everything = time.perf_counter(), 0, 0
+    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    while True:
+        with suppress(psutil.TimeoutExpired):
+            assert process.wait(0.25) == 0
+            return time.perf_counter() - started, (own, everything)
+        with suppress(psutil.Error):
+            own = max(own, process.memory_info().rss)
+            family = [process, *process.children(recursive=True)]
+            everything = max(everything, sum(each.memory_full_info().pss for each in family))

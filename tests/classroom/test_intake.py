@@ -1,0 +1,271 @@
+import os
+import sys
+import unicodedata
+import zipfile
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.classroom.intake import archives
+from grader.classroom.intake.folders import Intake
+from grader.classroom.intake.items import Notebook
+from grader.classroom.intake.learners import learners_of
+from grader.classroom.selection import entries_of
+from grader.classroom.shelf import Shelf
+from grader.classroom.syllabus import Syllabus
+from grader.language import CourseError
+from grader.store.answers import MIME_TYPE
+from tests.classroom.hand_ins import AUTO, LOOP, START, notebook, packed, write, zipped
+
+ONE, NINE = notebook(AUTO), notebook(LOOP, "es")
+
+
+def take_in(path):
+    """The notebooks that count for each learner, and the reason for each file that does not."""
+    with closing(Shelf()) as shelf:
+        learners, left_out = learners_of(Intake(path, path / "out", shelf).items(), path.name)
+    counted = {}
+    for learner in learners:
+        entries, unused = entries_of(learner, Syllabus.of())
+        counted[learner.name] = [entry.notebook.trail[-1] for entry in entries]
+        left_out += unused
+    assert all(file.reason.text() for file in left_out)
+    return counted, {file.path: file.reason.key.rpartition(".")[2] for file in left_out}
+
+
+LAYOUTS = {
+    "a folder each": (
+        {"Ana/a.ipynb": ONE, "Ana/b.ipynb": NINE, "José/sub/a.ipynb": ONE},
+        {"Ana": ["a.ipynb", "b.ipynb"], "José": ["a.ipynb"]},
+    ),
+    "a zip each": (
+        {"Ana.zip": zipped({"course/a.ipynb": ONE}), "Bo.ZIP": zipped({"a.ipynb": ONE})},
+        {"Ana": ["a.ipynb"], "Bo": ["a.ipynb"]},
+    ),
+    "loose": (
+        {"ana.ipynb": ONE, "bo.ipynb.txt": NINE},
+        {"ana": ["ana.ipynb"], "bo": ["bo.ipynb.txt"]},
+    ),
+    "colliding names": (
+        {"all/01-auto.ipynb": ONE, "all/01-auto (1).ipynb": ONE},
+        {"01-auto": ["01-auto.ipynb"], "01-auto (1)": ["01-auto (1).ipynb"]},
+    ),
+    "wrapped twice": (
+        {"download/class/any/a.ipynb": ONE, "download/class/luis/a.ipynb": NINE},
+        {"any": ["a.ipynb"], "luis": ["a.ipynb"]},
+    ),
+    "in sections": (
+        {"am/ana/a.ipynb": ONE, "am/bo/a.ipynb": NINE, "pm/ana/a.ipynb": ONE},
+        {"am/ana": ["a.ipynb"], "am/bo": ["a.ipynb"], "pm": ["a.ipynb"]},
+    ),
+    "one learner's lessons": (
+        {f"{AUTO}.ipynb": ONE, f"{LOOP}.ipynb": NINE},
+        {"class": [f"{AUTO}.ipynb", f"{LOOP}.ipynb"]},
+    ),
+    "canvas": (
+        {
+            "pérezana_11_901_loop.es.ipynb": NINE,
+            "pérezana_LATE_11_950_loop-1.es.ipynb": NINE,
+            "pérezana_11_902_x.ipynb": ONE,
+            "pérezana_12_903_x.ipynb": ONE,
+            "LATE_anon_x7Q_904_x.ipynb": ONE,
+        },
+        {
+            "anon_x7Q": ["LATE_anon_x7Q_904_x.ipynb"],
+            "pérezana (11)": ["pérezana_11_902_x.ipynb", "pérezana_LATE_11_950_loop-1.es.ipynb"],
+            "pérezana (12)": ["pérezana_12_903_x.ipynb"],
+        },
+    ),
+    "moodle": (
+        {
+            "Ana Pérez_7_assignsubmission_file/a.ipynb": ONE,
+            "Ana Pérez_8_assignsubmission_file_/a.ipynb": ONE,
+            "Bo Li_9_assignsubmission_file_a.ipynb": ONE,
+            "Bo Li_9_assignsubmission_file_b.ipynb": NINE,
+        },
+        {
+            "Ana Pérez (7)": ["a.ipynb"],
+            "Ana Pérez (8)": ["a.ipynb"],
+            "Bo Li": [f"Bo Li_9_assignsubmission_file_{name}.ipynb" for name in "ab"],
+        },
+    ),
+    "packs": (
+        {
+            "a.zip": packed("Ana", {"new.ipynb": ONE}, at=2),
+            "b.zip": packed("Ana", {"old.ipynb": ONE, "loop.ipynb": NINE}, at=1),
+            "c.zip": packed("Bo", {"a.ipynb": ONE}),  # From a copy of Ana's folder.
+            "d.zip": packed("Bo", {"b.ipynb": ONE}, copy_id="another"),
+        },
+        {"Ana": ["new.ipynb", "loop.ipynb"], "Bo (c.zip)": ["a.ipynb"], "Bo (d.zip)": ["b.ipynb"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("as_zip", [False, True])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_layout_gives_its_learners(tmp_path, layout, as_zip):
+    files, expected = LAYOUTS[layout]
+    if as_zip:
+        path = write(tmp_path, {"class.zip": zipped(files)}) / "class.zip"
+    else:
+        path = write(tmp_path / "class", files)
+    counted, left_out = take_in(path)
+    assert {name: sorted(found) for name, found in counted.items()} == {
+        name: sorted(found) for name, found in expected.items()
+    }
+    assert set(left_out.values()) <= {"superseded"}
+    assert len(left_out) == (layout in ("canvas", "packs"))
+
+
+PEOPLE = ["Ana", "ana", "Any", "José", "Jose", "student1", "student2", "07", "12", "Li Wei", "李"]
+
+
+@settings(max_examples=300)
+@given(
+    people=st.dictionaries(
+        st.sampled_from(PEOPLE), st.sets(st.sampled_from([START, AUTO]), min_size=1), min_size=2
+    ),
+    wrapper=st.sampled_from([(), ("submissions",), ("Workshop 3", "all")]),
+    inner=st.sampled_from([(), ("my-tool-choice-course",), ("notebooks", "es")]),
+)
+def test_two_peoples_folders_are_never_merged(people, wrapper, inner):
+    items = [
+        Notebook((*wrapper, name, *inner, f"{lesson}.ipynb"), name, (lesson,), "en", False)
+        for name, lessons in people.items()
+        for lesson in lessons
+    ]
+    learners, _ = learners_of(items, "class")
+    owners = sorted(sorted({each.key for each in learner.notebooks}) for learner in learners)
+    assert owners == [[name] for name in sorted(people)]
+    assert len({learner.name.casefold() for learner in learners}) == len(people)
+
+
+def test_every_file_left_out_has_its_reason(tmp_path):
+    files = {
+        "Ana/.ipynb_checkpoints/a-checkpoint.ipynb": ONE,
+        "Ana/.tool-choice/answers/loop-predict.json": b'{"exercise": "loop-predict", "answer": 1}',
+        "Ana/a.ipynb": ONE,
+        "Ana/essay.docx": b"",
+        "Ana/other.ipynb": b'{"cells": []}',
+        "Bo/cut.ipynb": ONE[:99],
+        "Cy.zip": zipped({"a.ipynb": ONE})[:99],
+        "Di.rar": b"",
+        "Ed.zip": zipped({"../../a.ipynb": ONE, "/a.ipynb": ONE, "b.ipynb": ONE}),
+        "Flo.zip": zipped({"1.zip": zipped({"2.zip": zipped({"3.zip": zipped({})})})}),
+        "__MACOSX/Ana/._a.ipynb": b"",
+    }
+    counted, left_out = take_in(write(tmp_path / "class", files))
+    assert counted == {
+        "Ana": ["a.ipynb"],
+        "Bo": [],
+        "Cy": [],
+        "Di": [],
+        "Ed": ["b.ipynb"],
+        "Flo": [],
+    }
+    assert left_out == {
+        "Ana/.ipynb_checkpoints": "old-copy",
+        "Ana/.tool-choice/answers/loop-predict.json": "no-notebook",
+        "Ana/essay.docx": "not-a-notebook",
+        "Ana/other.ipynb": "no-lesson",
+        "Bo/cut.ipynb": "not-json",
+        "Cy.zip": "damaged-zip",
+        "Di.rar": "other-archive",
+        "Ed.zip/../../a.ipynb": "outside",
+        "Ed.zip//a.ipynb": "outside",
+        "Flo.zip/1.zip/2.zip/3.zip": "deep",
+        "__MACOSX": "system",
+    }
+    assert [path.name for path in tmp_path.iterdir()] == ["class"]
+
+
+@pytest.mark.parametrize(
+    "excess", [{f"{n}.txt": b"" for n in range(6)}, {"a.ipynb": b" " * (2**20 + 1)}]
+)
+def test_a_zip_over_the_limits_costs_only_itself(tmp_path, monkeypatch, excess):
+    monkeypatch.setattr(archives, "HAND_IN_LIMITS", archives.Limits(files=5, megabytes=1))
+    download = zipped({"Ana.zip": zipped(excess), "Bo.zip": zipped({"a.ipynb": ONE})})
+    counted, left_out = take_in(write(tmp_path, {"all.zip": download}) / "all.zip")
+    assert (counted, left_out) == ({"Ana": [], "Bo": ["a.ipynb"]}, {"Ana.zip": "zip-limit"})
+
+
+@settings(max_examples=150)
+@given(st.dictionaries(st.integers(0, 400), st.integers(0, 255), min_size=1, max_size=4))
+def test_a_damaged_zip_costs_only_itself(tmp_path_factory, damage):
+    content = bytearray(zipped({"é/a.ipynb": b'{"cells": [{"source": "check(\'auto-split\')"}]}'}))
+    for at, value in damage.items():
+        content[at % len(content)] = value
+    folder = write(tmp_path_factory.mktemp("class"), {"Ana.zip": content, "Bo/a.ipynb": ONE})
+    counted, left_out = take_in(folder)
+    assert counted["Bo"] == ["a.ipynb"]
+    assert counted.get("Ana") or left_out
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"",
+        b"[]",
+        b"[" * 100_000,
+        b'{"cells": [{"source": {"a": 1}, "outputs": 3, "cell_type": []}]}',
+    ],
+)
+def test_a_strange_notebook_costs_only_itself(tmp_path, content):
+    counted, left_out = take_in(write(tmp_path, {"Ana/a.ipynb": content, "Bo/a.ipynb": ONE}))
+    assert counted["Bo"] == ["a.ipynb"]
+    assert list(left_out) == ["Ana/a.ipynb"]
+
+
+def test_a_notebook_that_would_swell_or_nest_without_end_costs_only_itself(tmp_path):
+    nested = "[" * 900 + "]" * 900
+    saved = f'{{"exercise": "auto-history", "saved_at": 1, "answer": {nested}}}'
+    files = {
+        "Ana/a.ipynb": f'{{"cells": [{{"outputs": [{{"data": {{"{MIME_TYPE}": {saved}}}}}]}}]}}',
+        "Bo/a.ipynb": '{"cells": [], "x": [' + "{}," * 10**6 + "{}]}",
+        "Cy/a.ipynb": ONE.decode(),
+    }
+    counted, left_out = take_in(write(tmp_path, {n: text.encode() for n, text in files.items()}))
+    assert counted["Cy"] == ["a.ipynb"]
+    assert left_out == {"Ana/a.ipynb": "long", "Bo/a.ipynb": "long"}
+
+
+def test_accents_survive_macos(tmp_path):
+    name = unicodedata.normalize("NFD", "José/a.ipynb").encode()
+    stand_in = b"x" * len(name)  # macOS does not flag its names as UTF-8.
+    content = zipped({stand_in.decode(): ONE, "Bo/a.ipynb": ONE}).replace(stand_in, name)
+    counted, _ = take_in(write(tmp_path, {"all.zip": content}) / "all.zip")
+    assert list(counted) == ["Bo", "José"]
+
+
+def test_one_name_twice_in_a_zip_is_two_learners(tmp_path):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("01-auto.ipynb", ONE)
+        with pytest.warns(UserWarning, match="Duplicate"):
+            archive.writestr("01-auto.ipynb", ONE)
+    assert len(take_in(tmp_path / "all.zip")[0]) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
+def test_links_and_pipes_are_not_followed(tmp_path):
+    write(tmp_path, {"Ana/a.ipynb": ONE, "Bo/b.ipynb": NINE})
+    (tmp_path / "Bo/a.ipynb").symlink_to(tmp_path / "Ana/a.ipynb")
+    os.mkfifo(tmp_path / "Bo/c.ipynb")
+    counted, left_out = take_in(tmp_path)
+    assert counted["Bo"] == ["b.ipynb"]
+    assert left_out == {"Bo/a.ipynb": "link", "Bo/c.ipynb": "not-a-notebook"}
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [["0-1,9"], ["9", "00 01"], ["0 - 1", "runaway-loop"], [START, AUTO, f"{LOOP}.ipynb"]],
+)
+def test_lessons_are_named_in_any_way(choices):
+    assert list(Syllabus.of(choices).lessons) == [START, AUTO, LOOP]
+
+
+@pytest.mark.parametrize("choice", ["", "99", "9-1", "0-99", "home", "1;2"])
+def test_an_unknown_lesson_is_refused(choice):
+    with pytest.raises(CourseError, match=AUTO):
+        Syllabus.of([choice])

@@ -1,0 +1,72 @@
+import shutil
+
+from grader.classroom import marking, run
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.run import Plan, grading
+from grader.classroom.syllabus import Syllabus
+from tests.classroom.hand_ins import (
+    AUTO,
+    SANDBOX_IF_ANY,
+    START,
+    Graded,
+    log,
+    notebook,
+    points_of,
+    write,
+)
+
+
+def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, monkeypatch):
+    checked, marks_of = [], marking.marks_of
+
+    def counting(jobs, *others):
+        checked.extend(jobs)
+        return marks_of(jobs, *others)
+
+    def until(condition):
+        while not condition(next(news)):
+            pass
+
+    monkeypatch.setattr(marking, "marks_of", counting)
+    looks, look = iter(range(2_000)), Gradebook.look  # A board that never changes must fail.
+    monkeypatch.setattr(Gradebook, "look", lambda book: (next(looks), look(book))[1])
+    monkeypatch.setattr(run, "WATCH_SECONDS", 0.05)
+    own_name = "def split_reply(reply):\n    return Wilhelmina"
+    files = {
+        "Wilhelmina/a.ipynb": notebook(solved=False, answers={"auto-split": own_name}),
+        "Wilhelmina/b.ipynb": notebook(START),
+        "Xavier/a.ipynb": notebook(),
+    }
+    board = Graded(tmp_path / "board", 0, "")  # Inside the folder that is watched.
+    plan = Plan(tmp_path, board.out, Syllabus.of(), confined=not SANDBOX_IF_ANY, hide_names=True)
+    with grading(plan) as watching:
+        news = watching.watch()
+        until(lambda _: board.totals == {})
+
+        write(tmp_path, files)
+        until(lambda _: len(board.totals) == 2)
+        assert board.totals == {"Wilhelmina": points_of(START), "Xavier": points_of(AUTO)}
+
+        write(
+            tmp_path, {"Wilhelmina/.tool-choice/attempts.jsonl": log("auto-split", *["failed"] * 3)}
+        )
+        until(lambda _: 'id="stuck"' in board.page("report.html"))
+        assert len(checked) == 3
+        assert "Wilhelmina ·" in board.page("report-with-names.html")
+        for secret in ("Wilhelmina", "Xavier", "application/gzip"):
+            assert secret not in board.page("report.html")
+
+        write(tmp_path, {"Wilhelmina/a.ipynb": notebook()})
+        shutil.rmtree(tmp_path / "Xavier")
+        until(lambda _: board.totals == {"Wilhelmina": points_of(START, AUTO)})
+        assert len(checked) == 4
+        assert 'id="stuck"' not in board.page("report.html")
+        assert [page.name for page in (board.out / "feedback").iterdir()] == ["Wilhelmina.html"]
+
+        (board.out / "grades.csv").unlink()
+        (board.out / "grades.csv").mkdir()  # As good as locked by Excel.
+        write(tmp_path, {"Yara/a.ipynb": notebook()})
+        until(lambda message: "grades.csv (" in message.text())
+        (board.out / "grades.csv").rmdir()
+        until(lambda message: message.key == "classroom.done" and "Yara" in board.totals)
+        assert "<body data-live>" in board.page("report.html")

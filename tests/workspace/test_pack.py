@@ -1,0 +1,89 @@
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+
+import grader
+from grader.cli import main
+from grader.store.answers import SavedAnswer, save_answer
+from grader.widgets import desk, hand_in
+from grader.workspace.init import init_copy
+from tests.classroom.hand_ins import AUTO, SANDBOX_IF_ANY, START, grade, notebook, points_of, write
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return write(tmp_path / "copy", {"a.ipynb": notebook(), "notes.txt": b"private"})
+
+
+def pack(folder, *options):
+    return CliRunner().invoke(main, ["pack", str(folder), *options], catch_exceptions=False)
+
+
+def contents(folder):
+    [path] = folder.glob("*.zip")
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_a_second_pack_replaces_the_first_when_graded(tmp_path):
+    copy, drop = tmp_path / "copy", tmp_path / "drop"
+    init_copy(copy, "es")
+    assert "Entrega solo este archivo" in pack(copy, "--name", " José  Núñez ").output
+    write(drop, {"z.zip": (copy / "hand-in-José-Núñez.zip").read_bytes()})
+    write(copy, {f"{START}.ipynb": notebook(START, "es")})
+    save_answer(copy, SavedAnswer(exercise="auto-first-block", answer="text", saved_at=1))
+    assert pack(copy).exit_code == 0
+    write(drop, {"a.zip": (copy / "hand-in-José-Núñez.zip").read_bytes()})
+
+    graded = grade(drop, tmp_path / "out", "--lessons", "0,1", *SANDBOX_IF_ANY)
+    assert graded.totals == {"José Núñez": points_of(START) + 1}
+    assert f"replaces it: a.zip/{AUTO}.ipynb" in graded.skipped[f"z.zip/{AUTO}.ipynb"]
+
+
+def test_only_course_work_is_packed_and_keys_are_blanked(copy):
+    key = "sk-ant-" + "api03-abcdefghijklmnop"
+    original = notebook(first=f"secret = {key!r}")
+    write(copy, {"a.ipynb": original, "diary.ipynb": b'{"cells": []}', "cut.ipynb": b"{"})
+    said = pack(copy, "--name", "../Ana").output
+    assert set(contents(copy)) == {"a.ipynb", ".tool-choice/hand-in.json"}
+    assert key.encode() not in contents(copy)["a.ipynb"]
+    assert (copy / "a.ipynb").read_bytes() == original
+    assert "API key" in said
+    assert "cut.ipynb is not a valid notebook" in said
+
+
+@pytest.mark.parametrize(
+    ("where", "options", "said"),
+    [
+        (".", [], "Give your full name"),
+        (".", ["--name", "x" * 101], "at most 100"),
+        (".", ["--name", "a\x1bb"], "ordinary text"),
+        ("..", ["--name", "Ana"], "No exercise"),
+        ("nowhere", ["--name", "Ana"], "There is no folder"),
+    ],
+)
+def test_bad_input_gets_one_line_and_no_file(copy, where, options, said):
+    result = pack(copy / where, *options)
+    assert result.exit_code == 2
+    assert said in result.output
+    assert not list(copy.parent.rglob("*.zip"))
+
+
+def test_the_button_asks_for_a_name_and_then_packs(copy, monkeypatch):
+    monkeypatch.setattr(desk, "folder", lambda: copy)
+    widget = hand_in._HandIn()
+    widget.open()
+    button = widget.box.children[2].children[1]
+    button.click()
+    assert "Give your full name" in widget.outcome.value
+    widget.name.value = "<Ana>"
+    button.click()
+    assert "Packed 1 notebook for &lt;Ana&gt;" in widget.outcome.value
+    assert "a.ipynb" in contents(copy)
+
+
+def test_a_plain_call_packs_without_widgets(copy, monkeypatch):
+    monkeypatch.setattr(desk, "folder", lambda: copy)
+    grader.hand_in("Ana")
+    assert b'"Ana"' in contents(copy)[".tool-choice/hand-in.json"]
