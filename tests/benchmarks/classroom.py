@@ -48,7 +48,7 @@ def against_nbgrader(folder, size):
     courses = sorted(folder.glob("course*"))
     for course in courses:
         write(course, {f"source/lesson/{AUTO}.ipynb": nbgrader_source(AUTO)})
-    nbgrader(courses, "generate_assignment", "lesson", "--no-ClearSolutions.enabled")
+    nbgrader(courses, "generate_assignment", "lesson")
 
     ours, _ = grade(folder, "--lessons", AUTO)
     theirs = timed(lambda: nbgrader(courses, "autograde", "lesson"))
@@ -126,7 +126,9 @@ def notebook(lesson, language, source):
 
 def nbgrader(courses, *arguments):
     command = [sys.executable, "-m", "nbgrader", *arguments, "--log-level=ERROR"]
-    running = [subprocess.Popen(command, cwd=course) for course in courses]
+    # It looks for `alembic` on the path.
+    path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+    running = [subprocess.Popen(command, cwd=course, env=os.environ | path) for course in courses]
     assert [process.wait() for process in running] == [0] * len(running)
 
 

@@ -1,0 +1,100 @@
+"""Runs hub/jupyterhub_config.py on loopback."""
+
+import csv
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from grader.classroom.isolation import sandbox
+from tests.needs import need
+
+HUB = Path(__file__).parents[2] / "hub"
+PATIENCE = 40_000
+"""Milliseconds."""
+
+
+@dataclass
+class Hub:
+    url: str
+    folder: Path
+    process: psutil.Popen
+    separate_accounts: bool
+
+    def log_in(self, browser, name, password=None):
+        lines = (self.folder / "passwords.csv").read_text(encoding="utf-8").splitlines()
+        page = browser.new_page(viewport={"width": 1280, "height": 1600})
+        page.set_default_timeout(PATIENCE)
+        page.goto(self.url)
+        page.fill("#username_input", name)
+        page.fill("#password_input", password or dict(csv.reader(lines))[name])
+        page.click("#login_submit")
+        return page
+
+
+@contextmanager
+def running_hub(learners):
+    need(find_spec("jupyterhub") and not sandbox.missing(), "needs Linux and the `hub` group")
+    proxy = "configurable-http-proxy"
+    found = shutil.which(proxy, path=HUB / "node_modules" / ".bin") or shutil.which(proxy)
+    need(found, "needs `npm install --prefix hub`")
+    public, api, proxy_api = _free_ports(3)
+    command = [sys.executable, "-m", "jupyterhub", "-f", HUB / "jupyterhub_config.py"]
+    command += [f"--port={public}", f"--JupyterHub.hub_port={api}"]
+    command += [f"--ConfigurableHTTPProxy.api_url=http://127.0.0.1:{proxy_api}"]
+    separate = _others_can_run_python()
+    environment = os.environ | {"WORKSHOP_ONE_ACCOUNT": str(int(not separate))}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        (folder / "learners.txt").write_text(learners, encoding="utf-8")
+        process = psutil.Popen(command, cwd=folder, env=environment)
+        try:
+            hub = Hub(f"http://127.0.0.1:{public}", folder, process, separate)
+            _wait_for(hub)
+            yield hub
+        finally:
+            _end(process)
+
+
+def _free_ports(count):
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in held]
+
+
+def _others_can_run_python():
+    """Not if we aren't root, or if Python or the course is in a private folder."""
+    with suppress(PermissionError):
+        command = [sys.executable, "-P", "-c", f"import grader; open({str(HUB / 'learner.py')!r})"]
+        return subprocess.run(command, user=65534, group=65534, capture_output=True).returncode == 0
+    return False
+
+
+def _wait_for(hub):
+    for _ in range(PATIENCE // 200):
+        assert hub.process.poll() is None
+        with suppress(httpx2.TransportError):
+            if httpx2.get(f"{hub.url}/services/board/", trust_env=False).status_code == 302:
+                return
+        time.sleep(0.2)
+    raise TimeoutError
+
+
+def _end(process):
+    with suppress(psutil.NoSuchProcess):
+        family = [process, *process.children(recursive=True)]
+        for each in family:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+    process.wait()
