@@ -23,7 +23,7 @@ from grader.store.settings import load_settings
 
 def folder() -> Path:
     """Where the kernel started, which is beside its notebook, even after a `%cd`."""
-    from IPython import get_ipython  # type: ignore[attr-defined]
+    from IPython import get_ipython
 
     shell = get_ipython()
     return Path(shell.starting_dir) if shell else Path.cwd()

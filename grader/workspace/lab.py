@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_server.auth.identity import PasswordIdentityProvider
 from nbformat import v4
 
 from grader.language import LANGUAGE_VARIABLE, CourseError, entry
@@ -34,6 +35,12 @@ class LiveKernels(KernelSpecManager):
         return spec
 
 
+class PrintedToken(PasswordIdentityProvider):
+    """Jupyter prints the link in full only for a token that it takes to be its own."""
+
+    token_generated = True
+
+
 def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: bool = False) -> None:
     """Runs until the learner stops it. If the port is busy, JupyterLab takes a free one nearby."""
     jupyter = folder / STATE / "jupyter"
@@ -56,6 +63,7 @@ def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: boo
         "ServerApp.allow_root": True,  # Containers have no other user.
         "ServerApp.open_browser": browser,
         "LabApp.open_browser": browser,
+        "ServerApp.identity_provider_class": f"{__name__}.{PrintedToken.__name__}",
         "IdentityProvider.token": secrets.token_hex(24),
         "LabApp.default_url": f"/lab/tree/{page}.ipynb",
         "LabApp.user_settings_dir": jupyter / "settings",
@@ -65,7 +73,8 @@ def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: boo
     }
     if live:
         options["ServerApp.kernel_spec_manager_class"] = f"{__name__}.{LiveKernels.__name__}"
-    LabApp.launch_instance([f"--{name}={value}" for name, value in options.items()])
+    arguments = [f"--{name}={value}" for name, value in options.items()]
+    LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
 
 
 def _first_page(folder: Path) -> str:

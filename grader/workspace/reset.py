@@ -108,7 +108,7 @@ def _reset_widget(
         if source != cell["source"]:
             old.append(cell["source"])
         holds_answer = task.id in latest(answers_in_cells([cell]))
-        cleared = {"outputs": []} if holds_answer or _checks(cell, task) else {}
+        cleared: RawCell = {"outputs": []} if holds_answer or _checks(cell, task) else {}
         reset.append(cell | cleared | {"source": source})
     return reset, old
 
