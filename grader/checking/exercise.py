@@ -23,7 +23,10 @@ class Exercise:
     points: int
 
     def key(self, name: str) -> str:
-        return f"{self.id.partition('-')[0]}.{self.id}.{name}"
+        """In this exercise's table, unless the topic's table `shared` has it."""
+        topic = self.id.partition("-")[0]
+        shared = name in (entry(f"{topic}.shared") or ())
+        return f"{topic}.{'shared' if shared else self.id}.{name}"
 
     def message(self, name: str, /, **values: Any) -> Message:
         return Message(self.key(name), values)

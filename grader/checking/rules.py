@@ -142,12 +142,18 @@ def calls_answered(exchanges: Sequence[Exchange], toolbox: Toolbox) -> None:
             if later and run is None:
                 raise Mistake("rules.call-not-run", name=call["name"], input=brief(call["input"]))
             if run is not None:
-                _result_sent(call, run, later, number + 1)
+                _result_kept(call, run, later, number + 1)
     if unclaimed:
         extra = unclaimed[0]
         asked = any(_is_run_of(extra, call) for e in exchanges for call in wire.calls(e))
         key = "rules.run-twice" if asked else "rules.run-unasked"
         raise Mistake(key, name=extra.name, input=brief(extra.input))
+
+
+def result_sent(sent: wire.Json, run: ToolRun) -> None:
+    if not _holds(sent, run):
+        got = brief(wire.text(sent))
+        raise Mistake("rules.result-altered", name=run.name, wanted=brief(run.result), got=got)
 
 
 def final_text(value: object, exchange: Exchange) -> None:
@@ -188,20 +194,14 @@ def _claim(runs: list[ToolRun], call: wire.Json, sent: wire.Json | None) -> Tool
     return run
 
 
-def _result_sent(
+def _result_kept(
     call: wire.Json, run: ToolRun, later: Sequence[dict[str, wire.Json]], first: int
 ) -> None:
     for number, results in enumerate(later, start=first):
         sent = results.get(call["id"])
         if sent is None:
             raise Mistake("rules.result-missing", number=number, name=run.name)
-        if not _holds(sent, run):
-            raise Mistake(
-                "rules.result-altered",
-                name=run.name,
-                wanted=brief(run.result),
-                got=brief(wire.text(sent)),
-            )
+        result_sent(sent, run)
 
 
 def _holds(sent: wire.Json, run: ToolRun) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -80,6 +81,14 @@ class Trial:
 
     def call(self, *arguments: Any) -> Any:
         return self.attempt(*arguments).unwrap()
+
+    @contextmanager
+    def as_the_answer(self) -> Iterator[None]:
+        """For using a value that the answer made: what goes wrong is then the answer's doing."""
+        try:
+            yield
+        except Exception as error:
+            raise AnswerRaised(error) from error
 
     def text(self, name: str, /, **values: Any) -> str:
         """Example data in the learner's language, from this exercise's catalogue table."""

@@ -1,0 +1,160 @@
+"""Lesson 5: several calls in one reply."""
+
+from functools import partial
+from typing import Any
+
+from grader.checking import rules, wire
+from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
+from grader.checking.forms import match, prediction
+from grader.checking.trial import Mistake, Trial
+from grader.checking.wire import Json
+from grader.exercises.conversations import ask, calls_in, send, user
+from grader.exercises.examples import (
+    ANY,
+    AUTO,
+    NONE,
+    forcing,
+    fresh_id,
+    order_tools,
+    time_tool,
+    weather_tool,
+)
+from grader.practice import MODEL, Call, Draft
+from grader.practice.standin import course_text
+
+FLAG = "disable_parallel_tool_use"
+
+
+class _OrderLocked(Exception):
+    """A tool's own kind of error."""
+
+
+def _under_any(trial: Trial) -> str:
+    question, tools = course_text("weather-and-time", city="Lima"), [weather_tool(), time_tool()]
+    reply = ask(trial.client, MODEL, question, tools=tools, tool_choice=ANY)
+    return "two" if len(calls_in(reply)) == 2 else "one"
+
+
+def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stops: bool) -> None:
+    """With `stops`, the calls after the first one that fails must not run."""
+    name = "refund_order" if stops else "find_order"
+    calls = [Call(name, {"order_id": fresh_id(trial, "A")}) for _ in range(size)]
+    inputs, reason = [call.input for call in calls], trial.text("reason", code=fresh_id(trial, "E"))
+
+    def respond(name: str, input: Json) -> str:
+        if input in inputs and inputs.index(input) in failing:
+            raise failing[inputs.index(input)](reason)
+        return trial.text("result", reference=fresh_id(trial, "R"))
+
+    question, toolbox = course_text("order-status", order_id="A-1"), rules.Toolbox(respond)
+    trial.api.script(Draft([trial.text("preamble")] * (size > 1), calls, thinks=size > 1))
+    reply = ask(trial.client, MODEL, question, tools=order_tools())
+    outcome = trial.attempt(reply, toolbox)
+    trial.require(outcome.error is None or outcome.error.args != (reason,), "escaped")
+    message = rules.returned(outcome.unwrap(), object)
+    is_message = isinstance(message, dict) and message.get("role") == "user"
+    trial.require(is_message, "not-a-message", got=rules.brief(message))
+    _must_be_accepted(trial, [user(question), reply.to_param(), message], tools=order_tools())
+
+    runnable = min(failing) + 1 if stops and failing else size
+    ran = [run.input for run in toolbox.runs]
+    trial.require(not any(input in ran for input in inputs[runnable:]), "ran-after-failure")
+    first, second = trial.exchanges
+    rules.calls_answered([first], toolbox)
+    trial.require(not stops or ran == [i for i in inputs if i in ran], "out-of-order")
+    for index, call in enumerate(wire.calls(first)):
+        result, described = wire.results(second.request)[call["id"]], rules.brief(call["input"])
+        if index >= runnable:
+            trial.require(result.get("is_error"), "skip-not-marked", input=described)
+            continue
+        if call["input"] not in ran:
+            raise Mistake("rules.call-not-run", name=name, input=described)
+        if index in failing:
+            trial.require(result.get("is_error"), "failure-not-marked", input=described)
+            trial.require(reason in wire.text(result), "reason-lost", reason=reason)
+        else:
+            trial.require(not result.get("is_error"), "success-marked", input=described)
+            rules.result_sent(result, toolbox.runs[ran.index(call["input"])])
+
+
+def _must_be_accepted(trial: Trial, messages: list[Any], **settings: Any) -> None:
+    """Sends what the answer made, so that a refusal reads as it would in the learner's code."""
+    with trial.as_the_answer():
+        send(trial.client, MODEL, messages, **settings)
+
+
+def _flag(trial: Trial, *, choice: Json | None) -> None:
+    tools, question = [weather_tool(), time_tool()], course_text("weather-and-time", city="Osaka")
+    changed = rules.returned(trial.call(choice), dict)
+    _must_be_accepted(trial, [user(question)], tools=tools, tool_choice=changed)
+    wanted, sent = {"tool_choice": choice or AUTO}, trial.exchanges[0].request
+    same = wire.mode(sent) == wire.mode(wanted) and wire.forced_name(sent) == wire.forced_name(wanted)
+    trial.require(same, "mode-changed", given=repr(choice), got=rules.brief(changed))
+    trial.require(choice == NONE or wire.one_call_only(sent), "no-flag", given=repr(choice))
+
+
+_answer_all = partial(_batch, stops=False)
+_in_order = partial(_batch, stops=True)
+_COUNTS = ("at-most-one", "exactly-one", "error")
+
+EXERCISES = (
+    WidgetExercise(
+        id="parallel-predict",
+        minutes=1,
+        difficulty=1,
+        points=1,
+        fields=(Field("one", ("one", "two", "error")),),
+        judge=prediction(_under_any),
+    ),
+    CodeExercise(
+        id="parallel-answer-all",
+        minutes=7,
+        difficulty=2,
+        points=3,
+        defines="answer_all",
+        parameters=("reply", "run_tool"),
+        cases=(
+            Case("one", partial(_answer_all, size=1, failing={})),
+            Case("three", partial(_answer_all, size=3, failing={})),
+            Case("middle-fails", partial(_answer_all, size=3, failing={1: ConnectionError})),
+            Case("two-fail", partial(_answer_all, size=3, failing={0: _OrderLocked, 2: KeyError})),
+        ),
+    ),
+    WidgetExercise(
+        id="parallel-counts",
+        minutes=2,
+        difficulty=1,
+        points=1,
+        fields=tuple(Field("one", _COUNTS, mode) for mode in ("auto", "any", "none")),
+        judge=match(auto="at-most-one", any="exactly-one", none="error"),
+    ),
+    CodeExercise(
+        id="parallel-flag",
+        minutes=4,
+        difficulty=1,
+        points=2,
+        defines="one_at_a_time",
+        parameters=("tool_choice",),
+        cases=(
+            Case("auto", partial(_flag, choice=AUTO)),
+            Case("any", partial(_flag, choice=ANY)),
+            Case("tool", partial(_flag, choice=forcing("get_time"))),
+            Case("none", partial(_flag, choice=NONE)),
+            Case("omitted", partial(_flag, choice=None)),
+            Case("switched-off", partial(_flag, choice=ANY | {FLAG: False})),
+        ),
+    ),
+    CodeExercise(
+        id="parallel-in-order",
+        minutes=6,
+        difficulty=2,
+        points=3,
+        defines="run_in_order",
+        parameters=("reply", "run_tool"),
+        cases=(
+            Case("all-work", partial(_in_order, size=3, failing={})),
+            Case("second-fails", partial(_in_order, size=4, failing={1: ConnectionError})),
+            Case("first-fails", partial(_in_order, size=2, failing={0: _OrderLocked})),
+        ),
+    ),
+)

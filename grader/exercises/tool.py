@@ -1,0 +1,145 @@
+"""Lesson 3: forcing one named tool."""
+
+from functools import partial
+
+from grader.checking import rules, wire
+from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
+from grader.checking.forms import prediction
+from grader.checking.trial import Trial
+from grader.checking.wire import Json
+from grader.exercises.conversations import ask, calls_in, try_asking
+from grader.exercises.examples import (
+    OTHER_FORCING_MODEL,
+    deploy_tool,
+    forcing,
+    fresh_id,
+    log_tool,
+    tool,
+    weather_tool,
+)
+from grader.language import Message
+from grader.practice import MODEL, NO_FORCING_MODEL, Call, Draft
+from grader.practice.standin import course_text
+
+STATUS = "get_deploy_status"
+
+
+def _without_an_id(trial: Trial) -> str:
+    question = course_text("deploy-without-id")
+    reply = ask(trial.client, MODEL, question, tools=[deploy_tool()], tool_choice=forcing(STATUS))
+    return "invents" if calls_in(reply) else "asks"
+
+
+def _build(trial: Trial) -> Message:
+    answer, offered = trial.answer, {"deploy": deploy_tool(), "weather": weather_tool()}
+    tools = [offered[name] for name in answer["tools"]]
+    choice = forcing(STATUS) if answer["mode"] == "tool" else {"type": answer["mode"]}
+    model = MODEL if answer["model"] == "haiku" else NO_FORCING_MODEL
+    question = course_text("deploy-status", deploy_id="d-4821")
+    reply = try_asking(trial.client, model, question, tools=tools, tool_choice=choice)
+    trial.require("deploy" in answer["tools"], "why.undeclared")
+    trial.require(answer["mode"] in ("any", "tool"), f"why.{answer['mode']}")
+    trial.require(reply, "why.model")
+    trial.require(answer["mode"] == "tool" or len(tools) == 1, "why.any")
+    return trial.exercise.message("passed" if answer["mode"] == "tool" else "passed-with-any")
+
+
+def _rollback_tool(trial: Trial) -> Json:
+    return tool("roll_back_deploy", trial.text("rollback"), deploy_id="string")
+
+
+def _step(trial: Trial, *, wanted: str, model: str = MODEL) -> None:
+    message = course_text("deploy-status", deploy_id=fresh_id(trial, "d"))
+    tools = [weather_tool(), deploy_tool(), _rollback_tool(trial)]
+    outcome = trial.attempt(trial.client, model, message, tools, wanted)
+    trial.require(not isinstance(outcome.error, LookupError) or trial.exchanges, "refused-wrongly")
+    value = outcome.unwrap()
+    exchange = rules.sent_as_given(trial, model, message, tools)[0]
+    rules.forces_tool(exchange, wanted)
+    rules.at_most(trial, 1)
+    rules.same_value(value, wire.calls(exchange)[0]["input"])
+
+
+def _missing_step(trial: Trial, *, wanted: str, tools: int) -> None:
+    message = course_text("deploy-status", deploy_id=fresh_id(trial, "d"))
+    outcome = trial.attempt(trial.client, MODEL, message, [deploy_tool()][:tools], wanted)
+    trial.require(not trial.exchanges, "sent-anyway", name=wanted)
+    trial.require(rules.raised(outcome, LookupError), "no-error", name=wanted)
+
+
+def _harness(trial: Trial, *, wrong: tuple[bool, ...], name: str = STATUS) -> None:
+    field, prefix = ("deploy_id", "d") if name == STATUS else ("job_id", "j")
+    ids = [fresh_id(trial, prefix) for _ in wrong]
+    examples = [(trial.text("example", id=value), {field: value}) for value in ids]
+    replies = {
+        message: {field: value[2:]} if is_wrong else expected
+        for (message, expected), value, is_wrong in zip(examples, ids, wrong, strict=True)
+    }
+
+    def asked(request: Json) -> list[str]:
+        return [message for message in replies if message in wire.user_text(request)]
+
+    trial.api.script(then=lambda r: Draft(calls=[Call(name, replies[m]) for m in asked(r)[-1:]]))
+    tools = [log_tool(), deploy_tool(), weather_tool()]
+    found = rules.returned(trial.call(trial.client, MODEL, tools, name, examples), list)
+    for exchange in rules.accepted(trial):
+        rules.forces_tool(exchange, name)
+        trial.require(len(asked(exchange.request)) < 2, "shared-history")
+    rules.uses_model(trial.replied, MODEL)
+    rules.declares(trial.replied, tools)
+    sent = {message for exchange in trial.replied for message in asked(exchange.request)}
+    for message in replies:
+        trial.require(message in sent, "example-skipped", message=rules.brief(message))
+    rules.at_most(trial, len(examples))
+    rules.same_value(found, [message for message, wanted in examples if replies[message] != wanted])
+
+
+EXERCISES = (
+    WidgetExercise(
+        id="tool-predict",
+        minutes=1,
+        difficulty=1,
+        points=1,
+        fields=(Field("one", ("asks", "invents", "error")),),
+        judge=prediction(_without_an_id),
+    ),
+    WidgetExercise(
+        id="tool-build",
+        minutes=3,
+        difficulty=1,
+        points=1,
+        fields=(
+            Field("one", ("sonnet", "haiku"), "model"),
+            Field("many", ("deploy", "weather"), "tools"),
+            Field("one", ("auto", "any", "tool", "none"), "mode"),
+        ),
+        judge=_build,
+    ),
+    CodeExercise(
+        id="tool-step",
+        minutes=6,
+        difficulty=2,
+        points=2,
+        defines="run_step",
+        parameters=("client", "model", "message", "tools", "step_tool"),
+        cases=(
+            Case("status", partial(_step, wanted=STATUS)),
+            Case("rollback", partial(_step, wanted="roll_back_deploy", model=OTHER_FORCING_MODEL)),
+            Case("not-allowed", partial(_missing_step, wanted="roll_back_deploy", tools=1)),
+            Case("old-name", partial(_missing_step, wanted="get_deploy", tools=1)),
+            Case("no-tools", partial(_missing_step, wanted=STATUS, tools=0)),
+        ),
+    ),
+    CodeExercise(
+        id="tool-harness",
+        minutes=7,
+        difficulty=2,
+        points=3,
+        defines="failing_examples",
+        parameters=("client", "model", "tools", "name", "examples"),
+        cases=(
+            Case("mixed", partial(_harness, wrong=(False, True, False, True))),
+            Case("all-right", partial(_harness, wrong=(False, False), name="get_job_log")),
+        ),
+    ),
+)
