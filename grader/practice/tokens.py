@@ -29,6 +29,7 @@ WEIGHTS = {
 """Recordings fix only the sum of `call` and `result`, and say little of digits and non-ASCII."""
 
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits, " ")
+_LETTERS = string.ascii_lowercase.encode()
 _MARK, _NON_ASCII = len(_CLASSES), len(_CLASSES) + 1
 _CLASS_OF_BYTE = bytes(
     next((n for n, members in enumerate(_CLASSES) if chr(byte) in members), _MARK)
@@ -39,9 +40,11 @@ _CLASS_OF_BYTE = bytes(
 
 
 def estimate(text: bytes, weights: Weights) -> float:
-    count = text.translate(_CLASS_OF_BYTE).count
+    # Most bytes are letters, so the other classes are counted in far less without them.
+    others = text.translate(_CLASS_OF_BYTE, _LETTERS)
+    count = others.count
     return (
-        count(0) * weights.letter
+        (len(text) - len(others)) * weights.letter
         + count(1) * weights.capital
         + count(2) * weights.digit
         + count(3) * weights.space

@@ -1,7 +1,8 @@
 """Which of a message's values could fill a field, best first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from grader.practice.exchange import Json
 from grader.practice.standin.fields import kind_of, sources_of
@@ -14,8 +15,7 @@ _TOLD_BY_LOOK = ("email", "url", "phone", "date", "date-time")
 _ANY_KIND = ("number", "date", "day", "time", "email", "url", "path", "phone")
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(NamedTuple):
     name: str
     kind: str
     rivals: tuple[str, ...]
@@ -51,12 +51,13 @@ def _flags(name: str, text: str) -> list[Mention]:
 
 def _members(members: list[object], wanted: Wanted, mentions: Mentions) -> list[Mention]:
     said, text = ideas(affirmed(mentions.text)), mentions.text.lower()
-    operation = [word for m in mentions.unused("expression") for word in operation_words(m.value)]
     spelled = [m for m in members if isinstance(m, str)]
+    operation = [word for m in mentions.unused("expression") for word in operation_words(m.value)]
     found = [m for m in spelled if m.lower() in operation]
     meant = [m for m in spelled if (ideas(m) <= said if ideas(m) else m in words_of(text))]
     found += sorted(meant, key=lambda member: text.find(member.lower()) % (len(text) + 1))
-    found += [m.value for m in mentions.unused("number") if cues(wanted.name) & cues(m.near)]
+    if len(spelled) < len(members):
+        found += [m.value for m in mentions.unused("number") if cues(wanted.name) & cues(m.near)]
     offered = (Mention("member", member) for member in found)
     return [mention for mention in offered if mention not in mentions.taken]
 
@@ -82,15 +83,29 @@ def _strings(wanted: Wanted, mentions: Mentions) -> Iterator[Mention]:
 
 def _by_nearness(found: list[Mention], wanted: Wanted) -> tuple[list[Mention], list[Mention]]:
     """Those beside the field's name, and the rest, without those nearer a rival's name."""
+    own = cues(wanted.name)
+    named: list[Mention] = []
+    others: list[Mention] = []
+    for mention in found:
+        nearness = len(own & cues(mention.near))
+        if nearness >= _best_claim(mention.kind, mention.near, wanted.rivals):
+            (named if nearness else others).append(mention)
+    named.sort(key=lambda mention: -len(own & cues(mention.near)))
+    return named, others
 
-    def nearness(mention: Mention, name: str = wanted.name) -> int:
-        return len(cues(name) & cues(mention.near))
 
-    rivals = [name for name in wanted.rivals if kind_of(name, "", "") not in _TOLD_BY_LOOK]
-    free = [
-        mention
-        for mention in found
-        if all(nearness(mention, rival) <= nearness(mention) for rival in rivals)
+@lru_cache(maxsize=512)
+def _best_claim(kind: str, near: str, rivals: tuple[str, ...]) -> int:
+    beside = cues(near)
+    return max((len(beside & claim) for claim in _claims(kind, rivals)), default=0)
+
+
+@lru_cache(maxsize=128)
+def _claims(kind: str, rivals: tuple[str, ...]) -> list[Ideas]:
+    """Of the rivals that could take such a value: a field for an email has no claim on a name."""
+    kinds = {rival: kind_of(rival, "", "") for rival in rivals}
+    return [
+        cues(rival)
+        for rival, own in kinds.items()
+        if kind == "number" or not own or kind in sources_of(own)
     ]
-    named = sorted(filter(nearness, free), key=nearness, reverse=True)
-    return named, [mention for mention in free if not nearness(mention)]

@@ -11,8 +11,10 @@ from grader.practice.request import as_blocks
 from grader.practice.standin.course_texts import CourseText, recognise
 from grader.practice.standin.words import language_of
 
-READ_CHARACTERS = 20_000
+READ_CHARACTERS = 12_000
 """Of a longer text, the stand-in reads the beginning and the end."""
+STUDIED_CHARACTERS = 2_000
+"""The same for improvising, which goes word by word."""
 MOST_FOLLOW_UPS = 20
 _SAME_TASK = re.compile(
     r"\b(?:again|retry|summar|sum up|so far|json|invalid|missing|tool|otra vez|de nuevo|reintent"
@@ -42,12 +44,16 @@ class Task:
     results: list[Result] = field(default_factory=list)
 
     @property
+    def reach(self) -> int:
+        return READ_CHARACTERS if self.known else STUDIED_CHARACTERS
+
+    @property
     def words(self) -> str:
-        return clipped("\n".join([*self.follow_ups, self.opening]))
+        return clipped("\n".join([*self.follow_ups, self.opening]), self.reach)
 
     @property
     def language(self) -> str:
-        return self.known.language if self.known else language_of(self.words)
+        return self.known.language if self.known else language_of(self.words[:500])
 
 
 def read_task(request: Json, tool_names: Collection[str]) -> Task:
@@ -77,9 +83,9 @@ def read_task(request: Json, tool_names: Collection[str]) -> Task:
     return task
 
 
-def clipped(text: str) -> str:
-    half = READ_CHARACTERS // 2
-    return text if len(text) <= READ_CHARACTERS else f"{text[:half]}\n{text[-half:]}"
+def clipped(text: str, most: int = READ_CHARACTERS) -> str:
+    half = most // 2
+    return text if len(text) <= most + 1 else f"{text[:half]}\n{text[-half:]}"
 
 
 def _continues(said: str, before: Json, tool_names: Collection[str]) -> bool:

@@ -1,9 +1,9 @@
 """Fills a JSON Schema from a text's known facts, else from the message, else by invention."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.language import say
 from grader.practice.errors import Rejection
@@ -59,8 +59,7 @@ class Filled:
         return not {Origin.FOUND, Origin.INVENTED}.isdisjoint(self.origins.values())
 
 
-@dataclass(frozen=True)
-class _Field:
+class _Field(NamedTuple):
     path: tuple[str, ...]
     name: str
     facts: Json
@@ -114,7 +113,7 @@ class _Filler:
             solid = []
 
         if len(solid) < len(choices):
-            field = replace(field, insists=False)
+            field = field._replace(insists=False)
 
         recorded, taken = len(self.origins), len(self.mentions.taken)
         partly_invented = None
@@ -201,18 +200,23 @@ class _Filler:
         items: list[Any] = []
         looks: list[list[str]] = []
         insists = field.insists and self.evidence.instruction is not None
-        most: int = schema.get("maxItems", max(least, len(known), 20))
+        most = int(schema.get("maxItems", max(int(least), len(known), 20)))
         while len(items) < most:
             index = len(items)
             fact = known[index] if index < len(known) else NOTHING
             needed = index < least or index < len(leading)
             if fact is NOTHING and field.fact is not NOTHING and not needed:
                 break
-            item = replace(field, path=(*field.path, str(index)), fact=fact, required=needed)
-            item = replace(item, insists=needed or insists)
+            item = field._replace(
+                path=(*field.path, str(index)),
+                fact=fact,
+                required=needed,
+                variant=field.variant + index * needed,
+                insists=needed or insists,
+            )
             taken, recorded = len(self.mentions.taken), len(self.origins)
             item_schema = leading[index] if index < len(leading) else schema.get("items", True)
-            value = self.value(item_schema, replace(item, variant=field.variant + index * needed))
+            value = self.value(item_schema, item)
             made_up = any(origin is Origin.INVENTED for _, origin in self.origins[recorded:])
             looks.append([mention.kind for mention in self.mentions.taken[taken:][:1]])
             is_unlike = not looks[-1] or looks[-1] != looks[0]

@@ -1,14 +1,17 @@
 """Values that can be told by their look in a text nobody prepared: emails, ids, names, numbers."""
 
 import re
-from collections import defaultdict
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from grader.practice.standin import notation
-from grader.practice.standin.words import VOCABULARY, any_of, is_common, is_filler
+from grader.practice.standin.words import VOCABULARY, any_of, is_common
 
-MOST_OF_A_KIND = 50
+MOST_OF_A_KIND = 30
 
 
 class Mention(NamedTuple):
@@ -20,6 +23,15 @@ class Mention(NamedTuple):
     end: int = 0
 
 
+class _Spot(NamedTuple):
+    kind: str
+    written: str
+    start: int
+    end: int
+
+
+_Found = tuple[str, int, int]
+"""A value, its start and its end."""
 _CAPITALISED = r"[A-ZÀ-Ý][^\W\d_]+(?!\w|-\d)"
 # Where two could match, the earlier one wins.
 _KINDS = {
@@ -37,95 +49,132 @@ _KINDS = {
     "number": notation.NUMBER,
     "name": rf"{_CAPITALISED}(?: (?:(?:de|del|la|of) )?{_CAPITALISED})*",
 }
-_MENTION = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _KINDS.items()))
-# Most words are plain lowercase ones, which are not worth trying every form on.
-_PROMISING = re.compile(rf"(?<!\w)(?:(?={notation.WORDS})|(?![a-zß-ÿ]++[ ,]))\S")
+_ANY_KIND = "|".join(f"(?P<{kind}>{form})" for kind, form in _KINDS.items())
+# Most of a text is gaps and plain lowercase words, which are not worth trying every form on.
+_PLAIN = rf"[^\w#@~./(+-]++|(?!{notation.WORDS})[a-zß-ÿ]++(?=[\s,;)\"']|[.:]\s)"
+_MENTION = re.compile(rf"(?:{_PLAIN})*+(?:(?<!\w)(?:{_ANY_KIND})|\w++|.|$)")
 # The keys and values of JSON are no quotations.
 _QUOTE = re.compile(r"""["“«'`](?<!\w.)(?<!": ")([^"”»`\n]{1,200}?)["”»'`](?![\w:])""")
 _LOWERCASE_PLACE = re.compile(r" (?:in|en) ((?:[^\W\d_]{3,30}\b ?){1,3})")
-_BEFORE_A_PLACE = re.compile(r"\b(?:in|at|from|to|near|en|desde|hacia|a) $")
-_IN_A_LIST = re.compile(r"(?:,| and| y) $")
-_BEFORE_A_SENTENCE = re.compile(r"(?:^|[.!?\n¿¡]) ?$")
+_BEFORE_A_PLACE = (" in ", " at ", " from ", " to ", " near ", " en ", " desde ", " hacia ", " a ")
+_IN_A_LIST = (", ", " and ", " y ")
 _AFTER_A_SUBJECT = re.compile(r"'s | (?:is|has|was|es|tiene) | (?:and|y) [A-ZÀ-Ý]")
-_WORDS_BEFORE = re.compile(r"(?:(?!and |y )\b\w+[ :=#$€£\"]+){0,3}$")
-_UNIT = re.compile(r"(?:[ -][^\W\d]+){0,2}")
+# For the text read backwards: up to three words, stopping at "and" or "y".
+_WORDS_BEFORE = re.compile(r"(?:[ :=#$€£\"]+(?!(?:dna|y)\b)\w+){0,3}")
+_EMPTY_WORD = any_of(" ".join([*VOCABULARY["filler"].values(), VOCABULARY["calendar"]["days"]]))
+_UNIT = re.compile(rf"(?:[ -](?!{_EMPTY_WORD})[^\W\d]+){{0,2}}")
 
 
-@lru_cache(maxsize=128)
-def mentions_in(text: str) -> dict[str, list[Mention]]:
-    found: dict[str, list[Mention]] = defaultdict(list)
+class Looks:
+    """One pass finds where the values are. Each kind is worked out only when it is asked for."""
 
-    def note(mention: Mention) -> None:
-        others = found[mention.kind]
-        is_new = mention.kind == "number" or all(mention.value != m.value for m in others)
-        if mention.value and is_new and len(others) < MOST_OF_A_KIND:
-            others.append(mention)
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._spots = [
+            _Spot(kind, match[kind], *match.span(kind))
+            for match in _MENTION.finditer(text)
+            if (kind := match.lastgroup)
+        ]
+        self._known: dict[str, list[Mention]] = {}
 
-    for quote in _QUOTE.finditer(text):
-        note(Mention("quote", quote[1], _words_before(text, 0, quote.start()), *quote.span()))
-    read = claimed = 0
-    for word in _PROMISING.finditer(text):
-        if word.start() >= read and (match := _MENTION.match(text, word.start())):
-            mention = _read(match, claimed, after_a_place=bool(found["place"] or found["address"]))
-            note(mention)
-            read = mention.end
-            if mention.kind == "number":
-                claimed = read + len(_unit(text, read))
-            elif mention.kind != "name":
-                claimed = read
-    if not (found["place"] or found["name"]):
-        for place in _LOWERCASE_PLACE.finditer(text):
+    def of(self, kind: str) -> list[Mention]:
+        if kind not in self._known:
+            distinct: dict[object, Mention] = {}
+            for value, start, end in self._find(kind):
+                if value and (key := start if kind == "number" else value) not in distinct:
+                    distinct[key] = Mention(kind, value, self._near(kind, start, end), start, end)
+                    if len(distinct) == MOST_OF_A_KIND:
+                        break
+            self._known[kind] = list(distinct.values())
+        return self._known[kind]
+
+    def gaps(self, limit: int) -> Iterator[tuple[int, int]]:
+        """The stretches between values, up to a position."""
+        start = 0
+        for spot in takewhile(lambda spot: spot.start < limit, self._spots):
+            yield start, spot.start
+            start = spot.end
+        yield start, limit
+
+    def _find(self, kind: str) -> Iterable[_Found]:
+        match kind:
+            case "quote":
+                return ((quote[1], *quote.span()) for quote in _QUOTE.finditer(self._text))
+            case "place" if not any(self._capitalised()):
+                return self._lowercase_places()
+            case "name" | "place":
+                return (found for own, found in self._capitalised() if own == kind)
+            case "given" | "surname":
+                part = 0 if kind == "given" else 2
+                return ((n.value.partition(" ")[part], n.start, n.end) for n in self.of("name"))
+            case "capitals":
+                return (found for _, found in self._capitalised() if found[0].isupper())
+            case "date-time":
+                return self._moments()
+            case "expression":
+                starts = [spot.start for spot in self._spots if spot.kind == "number"]
+                return notation.expressions_at(self._text, starts)
+        spots = (spot for spot in self._spots if spot.kind == kind)
+        return ((notation.normalised(kind, spot.written), spot.start, spot.end) for spot in spots)
+
+    def _capitalised(self) -> Iterator[tuple[str, _Found]]:
+        text, after_a_place = self._text, False
+        for kind, written, start, end in self._spots:
+            after_a_place |= kind == "address"
+            if kind != "name":
+                continue
+            before = text[start - 8 : start] if start > 8 else f" {text[:start]}"
+            if before.rstrip(" ")[-1:] in ".!?\n¿¡":
+                if name := _name_opening_a_sentence(written, text[end : end + 8]):
+                    yield "name", (name, end - len(name), end)
+            elif before.endswith(_BEFORE_A_PLACE) or (
+                after_a_place and before.endswith(_IN_A_LIST)
+            ):
+                after_a_place = True
+                yield "place", (written, start, end)
+            else:
+                yield "name", (written, start, end)
+
+    def _lowercase_places(self) -> Iterator[_Found]:
+        for place in _LOWERCASE_PLACE.finditer(self._text):
             words = _unit(f" {place[1]}", 0).strip()
-            note(Mention("place", words, "", place.start(1), place.start(1) + len(words)))
-    for name in found["name"]:
-        given, _, family = name.value.partition(" ")
-        note(name._replace(kind="given", value=given))
-        note(name._replace(kind="surname", value=family))
-    for name in found["name"] + found["place"]:
-        note(name._replace(kind="capitals", value=name.value * name.value.isupper()))
-    times = [time.value for time in found["time"]] or ["09:00"]
-    for index, date in enumerate(found["date"] * len(times[:2])):
-        moment = f"{date.value}T{times[min(index, len(times) - 1)]}:00Z"
-        note(date._replace(kind="date-time", value=moment))
-    for expression in notation.expressions_in(text) if found["number"][1:] else ():
-        note(Mention("expression", expression))
-    return dict(found)
+            yield words, place.start(1), place.start(1) + len(words)
+
+    def _moments(self) -> Iterator[_Found]:
+        times = self.of("time") or [Mention("time", "09:00")]
+        for index, date in enumerate(self.of("date") * len(times[:2])):
+            time = times[min(index, len(times) - 1)]
+            yield f"{date.value}T{time.value}:00Z", date.start, date.end
+
+    def _near(self, kind: str, start: int, end: int) -> str:
+        words = _WORDS_BEFORE.match(self._text[self._claimed(start) : start][::-1])
+        near = words[0][::-1] if words else ""
+        if kind == "number":
+            near += _unit(self._text, end) + " price" * near.endswith(("$", "€", "£"))
+        return near
+
+    def _claimed(self, start: int) -> int:
+        """Where the words end that belong to an earlier value, or that are too far away."""
+        farthest = max(0, start - 40)
+        index = bisect_left(self._spots, start, key=attrgetter("end"))
+        for earlier in reversed(self._spots[max(0, index - 3) : index]):
+            if earlier.kind != "name":
+                unit = _unit(self._text, earlier.end) if earlier.kind == "number" else ""
+                return max(farthest, earlier.end + len(unit))
+        return farthest
 
 
-def _read(match: re.Match[str], claimed: int, *, after_a_place: bool) -> Mention:
-    """The words before `claimed` belong to an earlier value."""
-    text, kind, value, (start, end) = match.string, str(match.lastgroup), match[0], match.span()
-    if kind == "name":
-        before = text[max(0, start - 8) : start]
-        if _BEFORE_A_SENTENCE.search(before):
-            value = _name_opening_a_sentence(value, text[end : end + 8])
-            start = end - len(value)
-        elif _BEFORE_A_PLACE.search(before) or (after_a_place and _IN_A_LIST.search(before)):
-            kind = "place"
-    near = _words_before(text, claimed, start) if value else ""
-    if kind == "number":
-        near += _unit(text, end) + " price" * near.endswith(tuple("$€£"))
-    return Mention(kind, notation.normalised(kind, value), near, start, end)
+looks_of = lru_cache(maxsize=128)(Looks)
 
 
 def _name_opening_a_sentence(words: str, after: str) -> str:
     """A capital proves nothing there, unless a surname or a verb follows."""
     first, _, rest = words.partition(" ")
-    if is_common(first) or " " in rest:
-        return rest
-    return words if rest or _AFTER_A_SUBJECT.match(after) else ""
-
-
-def _words_before(text: str, earliest: int, start: int) -> str:
-    found = _WORDS_BEFORE.search(text, max(earliest, start - 40), start)
-    return found[0] if found else ""
+    if not (rest or _AFTER_A_SUBJECT.match(after)):
+        return ""
+    return rest if " " in rest or is_common(first) else words
 
 
 def _unit(text: str, start: int) -> str:
     """Up to two words that say something, as after the number in `34 years old`."""
-    unit = ""
-    for word in re.findall(r"[ -]\w+", found[0] if (found := _UNIT.match(text, start)) else ""):
-        if is_filler(word) or word.strip() in VOCABULARY["calendar"]["days"].split():
-            break
-        unit += word
-    return unit
+    return found[0] if (found := _UNIT.match(text, start)) else ""

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from grader.practice.standin.looks import MOST_OF_A_KIND, Mention, mentions_in
-from grader.practice.standin.words import Ideas, ideas, is_filler
+from grader.practice.standin.looks import MOST_OF_A_KIND, Mention, looks_of
+from grader.practice.standin.words import Ideas, ideas
 
 MOST_QUOTED = 200
 _LABEL = re.compile(r"""(?<!\w)([^\W\d][\w ]{0,30}?)["']? ?$""")
@@ -12,8 +12,8 @@ _LABELLED = re.compile(r"""(?:[:=] |(?<="):)(?=["']?([^\n;"}\[{]{1,200}))""")
 _SEPARATOR = re.compile(r",? (?:and|y) |, ")
 _SENTENCE_END = re.compile(r"(?<=\w{3})\. ")
 _CONTENT = re.compile(r": |\b(?:saying(?: that)?|that says|diciendo(?: que)?|que diga) ")
+_WORD = re.compile(r"\w+")
 _BEFORE_AN_OBJECT = (" for ", " about ", " with ", " para ", " sobre ", " con ")
-_WORD_OR_MARK = re.compile(r"\w+|[^\w ]")
 
 
 class Mentions:
@@ -24,11 +24,18 @@ class Mentions:
         self.taken: list[Mention] = []
 
     def unused(self, *kinds: str) -> list[Mention]:
-        found = mentions_in(self.text) if kinds else {}
-        every = [mention for kind in kinds for mention in found.get(kind, ())]
-        for taken in self.taken:
-            every = [mention for mention in every if not _uses_up(taken, mention)]
-        return every
+        every = [mention for kind in kinds for mention in looks_of(self.text).of(kind)]
+        if not (every and self.taken):
+            return every
+        taken = set(self.taken)
+        # Taking part of a name, or an enum's member, uses up the words that it came from.
+        parts = {m.start for m in taken if m.kind in ("given", "surname")}
+        members = {m.value for m in taken if m.kind == "member"}
+        return [
+            m
+            for m in every
+            if not (m in taken or m.value in members or (m.kind == "name" and m.start in parts))
+        ]
 
     def labelled(self, topic: Ideas, *, whole_list: bool) -> list[Mention]:
         """As in `Priority: high` or `Tags: red, new and sold`, and in JSON."""
@@ -50,23 +57,21 @@ class Mentions:
 
     def leftovers(self, instruction: Ideas) -> list[Mention]:
         """The runs of words that nothing else accounts for, as "kitchen" for a light switch."""
-        spans = [m for found in mentions_in(self.text).values() for m in found]
         runs: list[Mention] = []
-        for word in _WORD_OR_MARK.finditer(self.text, 0, MOST_QUOTED * 2):
-            start, end = word.span()
-            says_nothing = start == 0 or is_filler(word[0]) or ideas(word[0]) <= instruction
-            if says_nothing or any(m.start <= start < m.end for m in spans):
-                continue
-            if runs and runs[-1].end == start - 1:
-                start = runs.pop().start
-            runs.append(Mention("words", self.text[start:end], "", start, end))
+        for word, start, end in _plain_words(self.text):
+            if not ideas(word) <= instruction:
+                if runs and runs[-1].end == start - 1:
+                    start = runs.pop().start
+                runs.append(Mention("words", self.text[start:end], "", start, end))
         runs.sort(key=lambda run: not self.text.endswith(_BEFORE_AN_OBJECT, 0, run.start))
         return [run for run in runs if run not in self.taken]
 
 
-def _uses_up(taken: Mention, other: Mention) -> bool:
-    is_part_of_name = other.kind == "name" and taken.end == other.end
-    return taken == other or is_part_of_name or (taken.kind, taken.value) == ("member", other.value)
+@lru_cache(maxsize=128)
+def _plain_words(text: str) -> list[tuple[str, int, int]]:
+    """Near the start, and in no value. The first word is left out, since it is usually a verb."""
+    gaps = looks_of(text).gaps(MOST_QUOTED * 2)
+    return [(w[0], *w.span()) for gap in gaps for w in _WORD.finditer(text, *gap) if w.start()]
 
 
 @lru_cache(maxsize=128)

@@ -1,6 +1,7 @@
 """Numbers, dates, times and arithmetic as people write them, and as a tool expects them."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
 
 from grader.practice.models import AS_OF
@@ -25,8 +26,9 @@ WORDS = any_of(" ".join([*_COUNTS, *_MONTHS, VOCABULARY["calendar"]["days"]]))
 _OPERAND = rf"\({{0,3}}(?:{_DIGITS})\){{0,3}}"
 _WORDED = any_of(" ".join(word for word in _SIGNS if word.isalpha()))
 _OPERATOR = rf" ?[+*/×x^] ?| - | {_WORDED}(?: by| por| entre)? |% (?:of|de) "
-_INFIX = re.compile(rf"(?=[(\d])(?<![\w-]){_OPERAND}(?:(?:{_OPERATOR}){_OPERAND})+")
-_PREFIX = re.compile(rf"\b({_WORDED}) (?:of |de )?({_DIGITS}) (?:and|by|y|por|entre) ({_DIGITS})")
+_INFIX = re.compile(rf"(?<![\w-]){_OPERAND}(?:(?:{_OPERATOR}){_OPERAND})+")
+_PAIR = re.compile(rf"({_DIGITS}) (?:and|by|y|por|entre) ({_DIGITS})")
+_VERB = re.compile(rf"\b({_WORDED}) (?:of |de )?$")
 
 
 def normalised(kind: str, written: str) -> str:
@@ -56,10 +58,19 @@ def _iso_date(written: str) -> str:
         return ""
 
 
-def expressions_in(text: str) -> list[str]:
-    """With signs for words: `3 times 4` and `multiply 3 by 4` are both `3 * 4`."""
-    found = _INFIX.findall(text) or [f"{a} {verb} {b}" for verb, a, b in _PREFIX.findall(text)]
-    return [re.sub(_OPERATOR, _as_sign, expression) for expression in found]
+def expressions_at(text: str, numbers: list[int]) -> Iterator[tuple[str, int, int]]:
+    """Those that start at these positions, with their spans. `multiply 3 by 4` is `3 * 4`."""
+    end = 0
+    for start in numbers:
+        while text[start - 1 : start] == "(":
+            start -= 1
+        if start >= end and (infix := _INFIX.match(text, start)):
+            end = infix.end()
+            yield re.sub(_OPERATOR, _as_sign, infix[0]), start, end
+        elif (pair := _PAIR.match(text, start)) and (
+            verb := _VERB.search(text, max(0, start - 20), start)
+        ):
+            yield f"{pair[1]} {_SIGNS[verb[1].lower()]} {pair[2]}", *pair.span()
 
 
 def _as_sign(operator: re.Match[str]) -> str:

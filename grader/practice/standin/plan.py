@@ -75,7 +75,9 @@ def filled_for(
     task: Task, need: Need, schema: Json, prose: str = "", about: Ideas = frozenset()
 ) -> Filled:
     later = "\n".join(task.follow_ups)
-    message = task.words if task.known else clipped(f"{task.words}\n{_results(task)}".strip())
+    message = (
+        task.words if task.known else f"{task.words}\n{clipped(_results(task), task.reach)}".strip()
+    )
     instruction = None if task.known else about
     evidence = Evidence(message, need.facts, need.guesses, clipped(later), prose, instruction)
     return fill(schema, evidence)

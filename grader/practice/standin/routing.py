@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from grader.practice.exchange import Json
 from grader.practice.standin.conversation import Task, clipped
-from grader.practice.standin.looks import mentions_in
+from grader.practice.standin.looks import looks_of
 from grader.practice.standin.notation import operation_words
 from grader.practice.standin.words import VOCABULARY, Ideas, affirmed, ideas, words_of
 
@@ -65,10 +65,12 @@ def tool_for(about: str, tools: Sequence[Tool], *, loosely: bool = False) -> Too
 
 def tools_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
     """The best fit first, then each tool that is named by words which the ones before it aren't."""
+    if not message:
+        return []
     purposes = {tool: tool.purpose for tool in tools if not tool.role}
     sharing = Counter(idea for purpose in purposes.values() for idea in purpose)
     said = ideas(message)
-    if expressions := mentions_in(message).get("expression"):
+    if expressions := looks_of(message).of("expression"):
         operation = set(operation_words(expressions[0].value))
         if named := [tool for tool in purposes if operation.issuperset(words_of(tool.name)[:1])]:
             return named[:1]

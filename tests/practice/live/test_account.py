@@ -4,10 +4,14 @@ import os
 import subprocess
 import sys
 import traceback
+from pathlib import Path
 
 import anthropic
+import nbformat
 import pytest
+from click.testing import CliRunner
 
+from grader.cli import main
 from grader.language import CourseError
 from grader.practice import PracticeAPI, connect, connection, only_practice
 from grader.practice.live.budget import BUDGET
@@ -43,6 +47,23 @@ def test_nothing_is_spent_during_a_check(real):
         for client in (earlier, connect(live=True), anthropic.Anthropic()):
             send(client)
     assert (len(api.exchanges), real.received, BUDGET.spent) == (3, [], 0)
+
+
+def test_replaying_a_saved_notebook_spends_nothing(real, tmp_path):
+    cells = [
+        "import anthropic; from grader import connect",
+        *(
+            f"{c}.messages.create(**{body()!r})"
+            for c in ("connect(live=True)", "anthropic.Anthropic()")
+        ),
+        f"open({str(tmp_path / 'ran')!r}, 'w').close()",
+    ]
+    notebook = nbformat.read(Path(__file__).parents[3] / "notebooks/en/01-auto.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_code_cell("\n".join(cells)))
+    nbformat.write(notebook, tmp_path / "01-auto.ipynb")
+    CliRunner().invoke(main, ["check", str(tmp_path / "01-auto.ipynb")], catch_exceptions=False)
+    assert (tmp_path / "ran").exists()
+    assert not real.received
 
 
 def test_the_key_is_in_no_output_log_or_object(caplog, capsys):

@@ -25,6 +25,7 @@ TOOLS = [
     tool("cancel_order", "Cancel an order.", order_id=TEXT),
     tool("get_order", "Look up an order by id.", order_id=TEXT),
     tool("read_file", "Read a file from disk.", path=TEXT),
+    tool("fetch_url", "Download a page.", url=TEXT),
     tool("create_ticket", "Create a ticket.", title=TEXT, priority=one_of("low", "high")),
     tool("create_event", "Add a calendar event.", title=TEXT, start=MOMENT),
     tool("set_light", "Turn a light on or off.", room=TEXT, on=FLAG),
@@ -73,6 +74,7 @@ ONE_CALL = {
     "Read the file src/main.py": ("read_file", "src/main.py"),
     "Abre un ticket urgente: no puedo pagar": ("create_ticket", "no puedo pagar", "high"),
     'Schedule "Review" on March 3, 2028 at 3pm': ("create_event", "Review", "2028-03-03T15:00:00Z"),
+    "Fetch https://example.com/a, please": ("fetch_url", "https://example.com/a"),
     "Turn on the kitchen light": ("set_light", "kitchen", True),
     "Turn off the light in the bedroom": ("set_light", "bedroom", False),
     "Track package 1Z999AA1012": ("track_package", "1Z999AA1012"),
@@ -149,6 +151,15 @@ def test_a_follow_up_continues_the_task(messages):
     reply = connect().messages.create(**body(tools=TOOLS, messages=messages))
     assert reply.content[-1].input == {"city": "Cusco"}
     assert origin_of(reply.id) == "improvised"
+
+
+def test_of_a_long_message_it_reads_both_ends():
+    filler = "some words that say nothing. " * 2000
+    turns, _ = run(f"Will it rain in Oslo? {filler} Also read the file notes/a.txt")
+    assert sorted(turns[0]) == [
+        ("get_weather", {"city": "Oslo"}),
+        ("read_file", {"path": "notes/a.txt"}),
+    ]
 
 
 def test_under_any_it_takes_a_declared_way_out():
