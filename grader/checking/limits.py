@@ -5,6 +5,7 @@ good instead of being sent an exception, because a loop with a bare `except` wou
 """
 
 import builtins
+import dis
 import getpass
 import io
 import linecache
@@ -28,6 +29,7 @@ BACKSTOP_SECONDS = 4
 KEPT_OUTPUT = 2_000
 STEPS_PER_SLEEP = 200
 _TICK = 0.25
+_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 _NOT_THE_LEARNERS = ("<", sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]))
 
 Reason = Literal["steps", "requests", "clock"]
@@ -108,7 +110,7 @@ class LimitedRun:
             if frame.f_globals is self._namespace:
                 self.stopped_at = self.stopped_at or place_of(frame, line)
             elif not file.startswith(_NOT_THE_LEARNERS) and "-packages" not in file:
-                frame.f_trace = self._on_step
+                frame.f_trace = self._follow(frame)
 
     def _traced(self, work: Callable[[], object]) -> None:
         sys.settrace(self._on_call)
@@ -121,11 +123,17 @@ class LimitedRun:
             self._ended.set()
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Any:
-        return self._on_step if frame.f_globals is self._namespace else None
+        return self._follow(frame) if frame.f_globals is self._namespace else None
+
+    def _follow(self, frame: FrameType) -> Any:
+        # On Python 3.11, `while True: pass` is one instruction, and never starts a new line.
+        if _JUMP_TO_ITSELF in frame.f_code.co_code:
+            frame.f_trace_opcodes = True
+        return self._on_step
 
     def _on_step(self, frame: FrameType, event: str, arg: object) -> Any:
         self._steps_left -= 1
-        if self._steps_left < 0 and event == "line":
+        if self._steps_left < 0 and event in ("line", "opcode"):
             self.stopped_by = self._spent_on
             self.stopped_at = place_of(frame, frame.f_lineno)
             self._ended.set()
