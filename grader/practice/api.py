@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pydantic_core import to_json
 
 from grader.language import CourseError, say
+from grader.practice import memo
 from grader.practice.cache import PromptCache
 from grader.practice.errors import Rejection, lacking
 from grader.practice.exchange import Exchange, Json, Log
@@ -95,6 +96,7 @@ class PracticeAPI:
     def handle(self, method: str, path: str, body: bytes, *, stop_loops: bool = False) -> Response:
         """Answers one HTTP request. With `stop_loops`, an endless loop raises `LoopStopped`."""
         endpoint = path.partition("?")[0]
+        memo.count_request(len(body))
         with self._lock:
             self._requests += 1
             request_id = make_id("req", b"%d" % self._requests)

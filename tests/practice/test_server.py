@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
@@ -14,11 +15,11 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
-from grader.practice import PracticeAPI, cache, exchange, server
+from grader.practice import PracticeAPI, cache, exchange, memo, server
 from grader.practice.api import MESSAGES
 from grader.practice.server import LOOPBACK, serving
 from grader.practice.shape import MAX_BODY_BYTES, MAX_NESTING
-from tests.practice.bodies import FORCED, body, text
+from tests.practice.bodies import FORCED, WEATHER, body, text
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +118,24 @@ def test_an_account_forgets_old_requests_and_cache_entries(monkeypatch, limit, v
     assert len(api.exchanges) == 3
     assert tokens_read(5)
     assert not tokens_read(0)
+
+
+def test_memory_does_not_grow_with_the_text_that_has_passed_through(monkeypatch):
+    monkeypatch.setattr(memo, "FORGET_AFTER_BYTES", 200_000)
+
+    def send(number):
+        schema = {"type": "object", "required": [f"a{number}" + "b" * 50_000]}
+        request = body("Go.", tools=[WEATHER | {"input_schema": schema}], tool_choice=FORCED)
+        assert PracticeAPI().handle("POST", MESSAGES, json.dumps(request).encode()).status == 200
+
+    send(0)
+    tracemalloc.start()
+    try:
+        for number in range(40):
+            send(number)
+        assert tracemalloc.get_traced_memory()[0] < 3_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_busy_port_is_one_line(http):

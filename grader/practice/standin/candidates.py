@@ -1,10 +1,10 @@
 """Which of a message's values could fill a field, best first."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from grader.practice.exchange import Json
+from grader.practice.memo import memoised
 from grader.practice.standin.fields import kind_of, sources_of
 from grader.practice.standin.looks import Mention
 from grader.practice.standin.mentions import MOST_QUOTED, Mentions
@@ -94,13 +94,13 @@ def _by_nearness(found: list[Mention], wanted: Wanted) -> tuple[list[Mention], l
     return named, others
 
 
-@lru_cache(maxsize=512)
+@memoised
 def _best_claim(kind: str, near: str, rivals: tuple[str, ...]) -> int:
     beside = cues(near)
     return max((len(beside & claim) for claim in _claims(kind, rivals)), default=0)
 
 
-@lru_cache(maxsize=128)
+@memoised
 def _claims(kind: str, rivals: tuple[str, ...]) -> list[Ideas]:
     """Of the rivals that could take such a value: a field for an email has no claim on a name."""
     kinds = {rival: kind_of(rival, "", "") for rival in rivals}

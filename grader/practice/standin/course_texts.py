@@ -4,12 +4,13 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from grader.language import LANGUAGES, current_language
 from grader.practice.exchange import Json
+from grader.practice.memo import memoised
 
 TEXTS = Path(__file__).with_name("texts")
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -57,7 +58,7 @@ def all_texts() -> dict[str, Json]:
     return dict(sorted(item for file in files for item in file.items()))
 
 
-@lru_cache(maxsize=256)
+@memoised
 def recognise(message: str) -> CourseText | None:
     """The longest course text that the message contains."""
     squeezed = _squeezed(message)

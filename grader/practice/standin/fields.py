@@ -1,8 +1,8 @@
 """What a schema's field is asking for, judging by its name and description."""
 
 import re
-from functools import lru_cache
 
+from grader.practice.memo import memoised
 from grader.practice.standin.words import Ideas, ideas, without_direction
 
 # The first idea that a field mentions decides which kinds of mention can fill it.
@@ -42,7 +42,7 @@ _VAGUE = frozenset({"name", "id", "text"})
 _SAME_PERSON = ideas("full contact customer")
 
 
-@lru_cache(maxsize=512)
+@memoised
 def kind_of(name: str, description: str, form: str) -> str:
     if form in _OF_FORMAT:
         return _OF_FORMAT[form]
@@ -58,7 +58,7 @@ def sources_of(kind: str) -> tuple[str, ...]:
     return (_SOURCES | _SOURCES_BY_NAME).get(kind, ("quote", "id", "name", "place", "path"))
 
 
-@lru_cache(maxsize=512)
+@memoised
 def paired(fields: tuple[tuple[str, str], ...], facts: tuple[str, ...]) -> dict[str, str]:
     """The fact that each (name, description) asks for. A fact named `a|b` answers to both."""
     scores = [

@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import takewhile
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from grader.practice.memo import memoised
 from grader.practice.standin import notation
 from grader.practice.standin.words import VOCABULARY, any_of, is_common
 
@@ -164,7 +164,7 @@ class Looks:
         return farthest
 
 
-looks_of = lru_cache(maxsize=128)(Looks)
+looks_of = memoised(Looks)
 
 
 def _name_opening_a_sentence(words: str, after: str) -> str:

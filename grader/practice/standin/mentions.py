@@ -1,8 +1,8 @@
 """The values of one message, as the fields of one schema take them."""
 
 import re
-from functools import lru_cache
 
+from grader.practice.memo import memoised
 from grader.practice.standin.looks import MOST_OF_A_KIND, Mention, looks_of
 from grader.practice.standin.words import Ideas, ideas
 
@@ -67,14 +67,14 @@ class Mentions:
         return [run for run in runs if run not in self.taken]
 
 
-@lru_cache(maxsize=128)
+@memoised
 def _plain_words(text: str) -> list[tuple[str, int, int]]:
     """Near the start, and in no value. The first word is left out, since it is usually a verb."""
     gaps = looks_of(text).gaps(MOST_QUOTED * 2)
     return [(w[0], *w.span()) for gap in gaps for w in _WORD.finditer(text, *gap) if w.start()]
 
 
-@lru_cache(maxsize=128)
+@memoised
 def _labelled(text: str) -> list[Mention]:
     return [
         Mention("label", _SENTENCE_END.split(value[1])[0], label[1], value.start())

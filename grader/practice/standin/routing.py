@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 
 from grader.practice.exchange import Json
+from grader.practice.memo import memoised
 from grader.practice.standin.conversation import Task, clipped
 from grader.practice.standin.looks import looks_of
 from grader.practice.standin.notation import operation_words
@@ -129,12 +129,12 @@ def some_tool_demanded(task: Task) -> bool:
     return bool(_SOME_TOOL.search(f"{affirmed(task.words)}\n{_unconditional(task.system)}"))
 
 
-@lru_cache(maxsize=64)
+@memoised
 def _unconditional(system: str) -> str:
     sentences = re.split(r"(?<=[.!?])\s|\n", affirmed(system))
     return "\n".join(sentence for sentence in sentences if not _CONDITION.search(sentence))
 
 
-@lru_cache(maxsize=256)
+@memoised
 def _groups(about: str) -> tuple[Ideas, ...]:
     return tuple(ideas(words) for words in about.split())

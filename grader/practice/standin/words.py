@@ -3,9 +3,10 @@
 import re
 import tomllib
 import unicodedata
-from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
+
+from grader.practice.memo import memoised
 
 Ideas = frozenset[str]
 
@@ -20,13 +21,13 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ie|[aeio]r|[aeoy])$")
 _DENIAL = re.compile(r"\b(?:not|never|don't|no|nunca)\b[^.;\n]*", re.IGNORECASE)
 
 
-@lru_cache(maxsize=256)
+@memoised
 def words_of(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return " ".join(_WORD.findall(plain)).lower().split()
 
 
-@lru_cache(maxsize=8192)
+@memoised
 def _stem(word: str) -> str:
     return _ENDING.sub("", word.removesuffix("s") if len(word) > 3 else word)
 
@@ -38,13 +39,13 @@ _IDEA_OF = {
 }
 
 
-@lru_cache(maxsize=2048)
+@memoised
 def ideas(text: str) -> Ideas:
     stems = map(_stem, set(words_of(text)) - _ANY_FILLER)
     return frozenset([_IDEA_OF.get(stem, stem) for stem in stems])
 
 
-@lru_cache(maxsize=2048)
+@memoised
 def cues(text: str) -> Ideas:
     """Ideas, for comparing a field's name with a few words. The very same word counts twice."""
     words = words_of(text)
@@ -68,7 +69,7 @@ def any_of(words: str) -> str:
     return rf"(?:{'|'.join(branches)})\b"
 
 
-@lru_cache(maxsize=512)
+@memoised
 def affirmed(text: str) -> str:
     return _DENIAL.sub("", text)
 
@@ -81,7 +82,7 @@ def is_common(word: str) -> bool:
     return is_filler(word) or not ideas(word).isdisjoint(VOCABULARY["ideas"])
 
 
-@lru_cache(maxsize=256)
+@memoised
 def language_of(text: str) -> str:
     words = words_of(text)
     votes = {language: sum(map(own.__contains__, words)) for language, own in _FILLER.items()}
