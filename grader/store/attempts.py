@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
 
 from grader.store.files import STATE
@@ -25,8 +26,10 @@ def attempts_path(folder: Path) -> Path:
 
 
 def log_attempt(folder: Path, attempt: Attempt) -> None:
-    # The line break goes first, so that a line cut short by a kill spoils no other.
-    with attempts_path(folder).open("a", encoding="utf-8") as log:
+    path = attempts_path(folder)
+    # On Windows, two kernels that append at once can overwrite each other.
+    with FileLock(path.with_suffix(".lock"), timeout=2), path.open("a", encoding="utf-8") as log:
+        # The line break goes first, so that a line cut short by a kill spoils no other.
         log.write(f"\n{attempt.model_dump_json()}")
 
 
