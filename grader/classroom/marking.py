@@ -1,6 +1,7 @@
 """Has learners' notebooks checked on every core, and remembers the marks."""
 
 import os
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import psutil
@@ -21,11 +22,12 @@ class Marking:
     def __init__(self, shelf: Shelf, *, confined: bool) -> None:
         self._shelf = shelf
         self._launcher = Launcher(confined=confined)
+        self._sharing = threading.Lock()
         self._pool = ThreadPoolExecutor(_workers())
 
     def start(self, entries: list[Entry]) -> Future[None]:
         """The entries are one learner's. Those that have been marked before are not run again."""
-        return self._pool.submit(self._mark, [e for e in entries if e.key not in self._shelf])
+        return self._pool.submit(self._mark_hand_in, entries)
 
     def marks(self, entry: Entry) -> list[Mark] | None:
         return _OUTCOME.validate_json(self._shelf[entry.key])
@@ -35,7 +37,14 @@ class Marking:
         self._launcher.close()
         self._pool.shutdown()
 
+    def _mark_hand_in(self, entries: list[Entry]) -> None:
+        self._mark([entry for entry in entries if not entry.is_blank])
+        if blanks := [entry for entry in entries if entry.is_blank]:
+            with self._sharing:  # Checked once for the class, away from anybody's own code.
+                self._mark(blanks)
+
     def _mark(self, entries: list[Entry]) -> None:
+        entries = [entry for entry in entries if entry.key not in self._shelf]
         jobs = [
             Job(
                 Paper(notebook=self._shelf[e.notebook.key], answers=e.answers), e.notebook.exercises

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 
 from grader.classroom.intake.items import Answer, Label, Notebook, Skipped, skipped
 from grader.classroom.intake.learners import Learner, home_of
@@ -14,8 +15,17 @@ class Entry:
     answers: list[str]
     lessons: list[str]
     """Those of its lessons for which it counts."""
-    key: str
-    """Changes when its marks could. It is never shared: no learner's run speaks for another's."""
+    owner: str
+
+    @property
+    def is_blank(self) -> bool:
+        return self.notebook.untouched and not self.answers
+
+    @cached_property
+    def key(self) -> str:
+        """Changes when its marks could. No run of one learner's code speaks for another's."""
+        owner = None if self.is_blank else self.owner
+        return hashlib.sha256(repr((owner, self.notebook.key, self.answers)).encode()).hexdigest()
 
 
 def entries_of(learner: Learner, syllabus: Syllabus) -> tuple[list[Entry], list[Skipped]]:
@@ -39,8 +49,7 @@ def entries_of(learner: Learner, syllabus: Syllabus) -> tuple[list[Entry], list[
         current = [lesson for lesson in wanted if age(notebook) == age(newest[lesson])]
         if current:
             saved = [answer.saved for answer in answers]
-            digest = hashlib.sha256(repr((learner.name, notebook.key, saved)).encode())
-            entries.append(Entry(notebook, saved, current, digest.hexdigest()))
+            entries.append(Entry(notebook, saved, current, learner.name))
         elif wanted:
             left_out.append(skipped(notebook.trail, "superseded", by=newest[wanted[0]].path))
         else:

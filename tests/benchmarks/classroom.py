@@ -12,17 +12,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-from grader.classroom.syllabus import Syllabus
+from grader.classroom.syllabus import Syllabus, lesson_named
 from grader.lessons.cells import cells_of
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import task_named
 from tests.benchmarks.timing import Row, timed
-from tests.classroom.hand_ins import AUTO, lesson_named, read_csv, write
+from tests.classroom.hand_ins import AUTO, read_csv, write
 
 CLASS = os.environ.get("BENCH_CLASS", "100")
 COURSES = os.environ.get("BENCH_COURSES", "100 1000")
@@ -128,8 +129,10 @@ def nbgrader(courses, *arguments):
     command = [sys.executable, "-m", "nbgrader", *arguments, "--log-level=ERROR"]
     # It looks for `alembic` on the path.
     path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
-    running = [subprocess.Popen(command, cwd=course, env=os.environ | path) for course in courses]
-    assert [process.wait() for process in running] == [0] * len(running)
+    options = {"env": os.environ | path, "capture_output": True, "text": True}
+    with ThreadPoolExecutor(CORES) as pool:
+        for done in pool.map(lambda cwd: subprocess.run(command, cwd=cwd, **options), courses):
+            assert done.returncode == 0, done.stderr
 
 
 def grade(folder, *options):

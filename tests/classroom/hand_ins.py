@@ -10,6 +10,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from grader.classroom.isolation import sandbox
+from grader.classroom.syllabus import lesson_named
 from grader.cli import main
 from grader.language import speaking
 from grader.lessons.cells import cells_of
@@ -21,10 +22,6 @@ from grader.store.identity import Identity
 START, AUTO, LOOP = "00-start-here", "01-auto", "09-runaway-loop"
 WRONG_SPLIT = "def split_reply(reply):\n    return '', []"
 SANDBOX_IF_ANY = ["--no-sandbox"] if sandbox.missing() else []
-
-
-def lesson_named(name):
-    return next(lesson for lesson in all_lessons() if lesson.name == name)
 
 
 def points_of(*lessons):

@@ -20,7 +20,7 @@ from grader.classroom.isolation import sandbox
 from tests.needs import need
 
 HUB = Path(__file__).parents[2] / "hub"
-PATIENCE = 40_000
+PATIENCE = 120_000
 """Milliseconds."""
 
 

@@ -6,6 +6,7 @@ from grader.classroom.run import Plan, grading
 from grader.classroom.syllabus import Syllabus
 from tests.classroom.hand_ins import (
     AUTO,
+    LOOP,
     SANDBOX_IF_ANY,
     START,
     Graded,
@@ -36,6 +37,8 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
         "Wilhelmina/a.ipynb": notebook(solved=False, answers={"auto-split": own_name}),
         "Wilhelmina/b.ipynb": notebook(START),
         "Xavier/a.ipynb": notebook(),
+        "Wilhelmina/blank.ipynb": notebook(LOOP, solved=False),
+        "Xavier/blank.ipynb": notebook(LOOP, solved=False),
     }
     board = Graded(tmp_path / "board", 0, "")  # Inside the folder that is watched.
     plan = Plan(tmp_path, board.out, Syllabus.of(), confined=not SANDBOX_IF_ANY, hide_names=True)
@@ -51,7 +54,7 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
             tmp_path, {"Wilhelmina/.tool-choice/attempts.jsonl": log("auto-split", *["failed"] * 3)}
         )
         until(lambda _: 'id="stuck"' in board.page("report.html"))
-        assert len(checked) == 3
+        assert len(checked) == 4  # The two blank notebooks count as one.
         assert "Wilhelmina ·" in board.page("report-with-names.html")
         for secret in ("Wilhelmina", "Xavier", "application/gzip"):
             assert secret not in board.page("report.html")
@@ -59,7 +62,7 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
         write(tmp_path, {"Wilhelmina/a.ipynb": notebook()})
         shutil.rmtree(tmp_path / "Xavier")
         until(lambda _: board.totals == {"Wilhelmina": points_of(START, AUTO)})
-        assert len(checked) == 4
+        assert len(checked) == 5
         assert 'id="stuck"' not in board.page("report.html")
         assert [page.name for page in (board.out / "feedback").iterdir()] == ["Wilhelmina.html"]
 

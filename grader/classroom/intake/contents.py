@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from contextlib import suppress
+from functools import cache
 
 from pydantic import ValidationError
 
@@ -20,7 +21,8 @@ from grader.classroom.intake.items import (
 )
 from grader.classroom.intake.litter import ANSWERS, LOG
 from grader.classroom.shelf import Shelf
-from grader.language import CourseError
+from grader.classroom.syllabus import issued_cells
+from grader.language import LANGUAGES, CourseError
 from grader.replay.own_work import key_warnings
 from grader.replay.recognise import language_of, lessons_in
 from grader.store.answers import MIME_TYPE, SavedAnswer, answers_in_cells
@@ -71,7 +73,16 @@ def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
     essence = _essence(notebook, lessons[0], language)
     key = hashlib.sha256(essence.encode()).hexdigest()
     shelf[key] = essence
-    return Notebook(trail, key, lessons, language, any(key_warnings(notebook, trail[-1])))
+    holds_key = any(key_warnings(notebook, trail[-1]))
+    return Notebook(
+        trail, key, lessons, language, holds_key, essence == _issued(lessons[0], language)
+    )
+
+
+@cache
+def _issued(name: str, language: str | None) -> str:
+    cells = issued_cells(name, language or LANGUAGES[0], solved=False)
+    return _essence(NotebookFile(cells, {}), name, language)
 
 
 def _too_long(trail: Trail) -> Skipped:

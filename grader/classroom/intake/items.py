@@ -28,6 +28,8 @@ class Notebook(Item):
     lessons: tuple[str, ...]
     language: str | None
     holds_key: bool
+    untouched: bool = False
+    """Its cells are as the course issued them."""
 
     @property
     def exercises(self) -> frozenset[str]:

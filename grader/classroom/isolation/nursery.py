@@ -12,10 +12,9 @@ import sys
 from functools import cache
 
 from grader.classroom.isolation import sandbox
-from grader.classroom.isolation.protocol import EVENT, PAPERS, Paper
+from grader.classroom.isolation.protocol import EVENT, Paper
 from grader.classroom.isolation.worker import mark, work
-from grader.lessons.cells import cells_of
-from grader.lessons.source import all_lessons
+from grader.classroom.syllabus import issued_cells
 
 MAX_REQUEST = 65_536
 
@@ -48,13 +47,9 @@ def serve(control: socket.socket, *, confined: bool) -> None:
 
 @cache
 def _rehearse(name: str, language: str) -> None:
-    """Checking the lesson's own answers fills every cache that a hand-in will need."""
-    lesson = next(lesson for lesson in all_lessons() if lesson.name == name)
-    for solved in (True, False):
-        cells = cells_of(lesson, all_lessons(), language, solved=solved)
-        stored = [{"cell_type": cell.type, "source": cell.source} for cell in cells]
-        paper = Paper(notebook=json.dumps({"cells": stored, "metadata": {}}), answers=[])
-        EVENT.dump_json(mark(PAPERS.validate_json(PAPERS.dump_json([paper]))[0], lambda step: None))
+    """Checking the lesson's own answers fills the caches that a hand-in will need."""
+    stored = {"cells": issued_cells(name, language, solved=True), "metadata": {}}
+    EVENT.dump_json(mark(Paper(notebook=json.dumps(stored), answers=[]), lambda step: None))
 
 
 if __name__ == "__main__":

@@ -17,9 +17,8 @@ from markupsafe import Markup, escape
 from grader.classroom.intake.items import Skipped
 from grader.classroom.outputs import insights
 from grader.classroom.sheets import Sheet, Work
-from grader.classroom.syllabus import Syllabus, number_of
+from grader.classroom.syllabus import Syllabus, lesson_named, number_of
 from grader.language import Message, current_language, speaking
-from grader.lessons.source import all_lessons
 from grader.views.render import presentable
 
 OPENING = "<!doctype html>\n<!-- Written by tool-choice grade, which may replace it. -->\n"
@@ -94,7 +93,7 @@ def _worded(language: str, key: str, **values: Any) -> Markup:
 
 @cache
 def _lesson_title(language: str, name: str) -> Markup:
-    return _prose(next(each for each in all_lessons() if each.name == name).title(language))
+    return _prose(lesson_named(name).title(language))
 
 
 def _prose(text: str) -> Markup:
