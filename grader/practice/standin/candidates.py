@@ -64,7 +64,9 @@ def _members(members: list[object], wanted: Wanted, mentions: Mentions) -> list[
 
 def _strings(wanted: Wanted, mentions: Mentions) -> Iterator[Mention]:
     sources = sources_of(wanted.kind)
-    named, others = _by_nearness(mentions.unused(*sources), wanted)
+    # The "two" of "two times" is no id.
+    found = [m for m in mentions.unused(*sources) if not _is_spelled_out(m, mentions.text)]
+    named, others = _by_nearness(found, wanted)
     yield from named
     if not wanted.kind:
         topic = cues(wanted.name) - DIRECTIONS
@@ -79,6 +81,10 @@ def _strings(wanted: Wanted, mentions: Mentions) -> Iterator[Mention]:
         yield whole if wanted.instruction is None else mentions.content(wanted.instruction)
     elif wanted.kind in ("", "name") and wanted.instruction is not None:
         yield from mentions.leftovers(wanted.instruction | ideas(" ".join(wanted.rivals)))
+
+
+def _is_spelled_out(mention: Mention, text: str) -> bool:
+    return mention.kind == "number" and text[mention.start].isalpha()
 
 
 def _by_nearness(found: list[Mention], wanted: Wanted) -> tuple[list[Mention], list[Mention]]:

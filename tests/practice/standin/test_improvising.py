@@ -100,6 +100,7 @@ def test_it_calls_the_one_tool_that_fits_with_the_messages_values(question, expe
         ("Write a haiku about autumn", "no answer of its own"),
         ("Hola, ¿cómo estás?", "Cuéntame"),
         ("Please cancel that order", "order_id"),
+        ("Cancel that order, it is two days late", "order_id"),
         ("¿Va a llover?", "un dato más (city)"),
     ],
 )
