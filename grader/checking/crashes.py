@@ -49,6 +49,8 @@ def explain(
 
 
 def ran_out(reason: str, place: Place | None) -> Verdict:
+    if reason == "depth":
+        return Verdict(Status.CRASHED, Message("verdict.crashed.recursion"), place=place)
     message = Message(f"verdict.timed-out.{reason}", {"limit": REQUEST_LIMIT})
     return Verdict(Status.TIMED_OUT, message, place=place)
 

@@ -15,7 +15,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, MutableMapping
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any, Literal
@@ -29,10 +29,11 @@ BACKSTOP_SECONDS = 4
 KEPT_OUTPUT = 2_000
 STEPS_PER_SLEEP = 200
 _TICK = 0.25
+_SPARE_FRAMES = 50
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 _NOT_THE_LEARNERS = ("<", sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]))
 
-Reason = Literal["steps", "requests", "clock"]
+Reason = Literal["steps", "requests", "clock", "depth"]
 
 
 class InputNotAvailable(EOFError):
@@ -123,7 +124,13 @@ class LimitedRun:
             self._ended.set()
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Any:
-        return self._follow(frame) if frame.f_globals is self._namespace else None
+        if frame.f_globals is not self._namespace:
+            return None
+        # A RecursionError in this very function would switch the counting off.
+        with suppress(ValueError):
+            sys._getframe(sys.getrecursionlimit() - _SPARE_FRAMES)
+            self._spent_on, self._steps_left = "depth", 0
+        return self._follow(frame)
 
     def _follow(self, frame: FrameType) -> Any:
         # On Python 3.11, `while True: pass` is one instruction, and never starts a new line.

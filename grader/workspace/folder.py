@@ -52,7 +52,9 @@ def stamped(stem: str, suffix: str) -> str:
 
 def _completed(cell: dict[str, Any]) -> dict[str, Any]:
     """With the fields that tools which strip notebooks take away."""
-    code: dict[str, Any] = {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {}
+    code: dict[str, Any] = (
+        {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {}
+    )
     return {"metadata": {}, **code, **cell, "source": cell["source"].splitlines(keepends=True)}
 
 

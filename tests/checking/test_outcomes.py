@@ -56,7 +56,9 @@ def doing(*lines):
         (doing("helper()"), "crashed", "crashed.name"),
         (doing("input()"), "crashed", "no-input"),
         (doing("import sys; sys.exit()"), "crashed", "crashed.exit"),
-        (doing("words_only(client, model, question, tools)"), "crashed", "crashed.other"),
+        (doing("words_only(client, model, question, tools)"), "crashed", "recursion"),
+        (doing("def f(): f()", "while 1:", "  try: f()", "  except: pass"), "crashed", "recursion"),
+        (doing("1 / 0"), "crashed", "crashed.other"),
         (doing("while True: pass"), "timed_out", "steps"),
         (doing("import time", "while True: time.sleep(1)"), "timed_out", "steps"),
         (

@@ -192,6 +192,22 @@ def test_the_practice_account_lasts_from_cell_to_cell():
     assert verdicts([code(source) for source in sources])[SPLIT.id].passed
 
 
+def test_an_uncapped_forced_loop_in_a_cell_is_explained(monkeypatch):
+    monkeypatch.setattr("grader.practice.runaway.MAX_FORCED_TURNS", 3)
+    loop = """messages = [{"role": "user", "content": "Weather in Oslo?"}]
+while True:
+    reply = client.messages.create(
+        model=MODEL, max_tokens=999, tools=[weather_tool],
+        tool_choice={"type": "any"}, messages=messages
+    )
+    result = {"type": "tool_result", "tool_use_id": reply.content[0].id, "content": "Cold"}
+    messages += [reply.to_param(), {"role": "user", "content": [result]}]
+"""
+    found = verdicts(replacing(lesson(), ANSWER, loop + RIGHT))
+    assert found.pop(SPLIT.id).message.values["why"].key == "verdict.crashed.loop-stopped"
+    assert all(other.passed for other in found.values())
+
+
 def test_a_widgets_answer_travels_in_the_notebook_and_the_latest_counts():
     cells = clicked(lesson(), "auto-history", ORDER, saved_at=2)
 
