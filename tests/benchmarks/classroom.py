@@ -1,17 +1,19 @@
-"""Grading a class: against nbgrader (the `bench` group), and at scale.
+"""Grading against nbgrader (the `bench` group), grading at scale, and the hub (the `hub` group).
 
-BENCH_CLASS is the size of the class that both grade, BENCH_COURSES the sizes of the classes that
-hand in the whole course. Leave either empty to skip that part.
+These variables hold each part's numbers of learners. An empty one skips its part.
+BENCH_CLASS: one lesson, against nbgrader. BENCH_COURSES: whole courses. BENCH_HUB: on a hub.
 """
 
 import json
 import os
 import random
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -23,10 +25,13 @@ from grader.lessons.cells import cells_of
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import task_named
 from tests.benchmarks.timing import Row, timed
+from tests.classroom.browser import chromium
 from tests.classroom.hand_ins import AUTO, read_csv, write
+from tests.classroom.hub import run_all_cells, running_hub
 
 CLASS = os.environ.get("BENCH_CLASS", "100")
 COURSES = os.environ.get("BENCH_COURSES", "100 1000")
+HUB = os.environ.get("BENCH_HUB", "4")
 CORES = len(psutil.Process().cpu_affinity())
 
 
@@ -37,6 +42,7 @@ def measure():
     for size in map(int, COURSES.split()):
         with tempfile.TemporaryDirectory() as folder:
             yield whole_courses(Path(folder), size)
+    yield from map(on_a_hub, map(int, HUB.split()))
 
 
 def against_nbgrader(folder, size):
@@ -75,6 +81,31 @@ def whole_courses(folder, size):
         f"{everything / 2**20:.0f} MB with workers; report {report / 2**20:.1f} MB"
     )
     return Row(f"Grade all {len(syllabus.tasks)} exercises for {size} learners", seconds, note=note)
+
+
+def on_a_hub(size):
+    """Each learner runs all of lesson 0. Memory is PSS, which counts a shared page once in all."""
+    names = [f"learner{number}" for number in range(size)]
+    with running_hub("\n".join(names), subprocess.DEVNULL) as hub, chromium() as browser:
+        waits = []
+        for name in names:
+            started, page = time.perf_counter(), hub.log_in(browser, name)
+            page.wait_for_selector(".jp-CodeCell")
+            waits.append(time.perf_counter() - started)
+            run_all_cells(page)
+            page.wait_for_selector(".jp-OutputArea .jupyter-button")
+            page.close()
+        used = Counter()
+        for process in [hub.process, *hub.process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                command = " ".join(process.cmdline())
+                kind = next((k for k in ("singleuser", "practice.kernel") if k in command), "hub")
+                used[kind] += process.memory_full_info().pss / 2**20
+    note = (
+        f"a learner's server {used['singleuser'] / size:.0f} MB, each open lesson "
+        f"{used['practice.kernel'] / size:.0f} MB; hub, proxy and board {used['hub']:.0f} MB"
+    )
+    return Row(f"First log-in to a hub, of {size} in turn", statistics.median(waits), note=note)
 
 
 def submission(lesson, number):

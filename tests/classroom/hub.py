@@ -15,6 +15,7 @@ from pathlib import Path
 
 import httpx2
 import psutil
+from playwright.sync_api import expect
 
 from grader.classroom.isolation import sandbox
 from tests.needs import need
@@ -43,7 +44,7 @@ class Hub:
 
 
 @contextmanager
-def running_hub(learners):
+def running_hub(learners, log=None):
     need(find_spec("jupyterhub") and not sandbox.missing(), "needs Linux and the `hub` group")
     proxy = "configurable-http-proxy"
     found = shutil.which(proxy, path=HUB / "node_modules" / ".bin") or shutil.which(proxy)
@@ -58,13 +59,20 @@ def running_hub(learners):
         folder = Path(name)
         folder.chmod(0o755)
         (folder / "learners.txt").write_text(learners, encoding="utf-8")
-        process = psutil.Popen(command, cwd=folder, env=environment)
+        process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
         try:
             hub = Hub(f"http://127.0.0.1:{public}", folder, process, separate)
             _wait_for(hub)
             yield hub
         finally:
             _end(process)
+
+
+def run_all_cells(page):
+    kernel = page.locator(".jp-Notebook-ExecutionIndicator")
+    expect(kernel).to_have_attribute("data-status", "idle", timeout=PATIENCE)
+    page.locator(".lm-MenuBar-itemLabel", has_text="Run").click()
+    page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
 
 
 def _free_ports(count):

@@ -6,7 +6,7 @@ from grader.language import say
 from grader.lessons.tasks import task_named
 from grader.store.settings import load_settings
 from tests.classroom.browser import chromium
-from tests.classroom.hub import PATIENCE, running_hub
+from tests.classroom.hub import PATIENCE, run_all_cells, running_hub
 
 SLOW = {"timeout": PATIENCE}
 
@@ -30,14 +30,10 @@ def test_learners_log_in_and_the_board_shows_a_solved_exercise():
         solved = board.locator("tbody tr", has_text="ana").locator("td").first
         expect(solved).to_have_class(re.compile("not_started"), **SLOW)
 
-        expect(ana.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
-            "data-status", "idle", **SLOW
-        )
         proof = "import anthropic\nplain = anthropic.Anthropic()"  # Only our kernel remarks on it.
         solution = task_named("start-words-only").solution("en")
         cell_with(ana, "def words_only").locator(".cm-content").fill(f"{solution}\n{proof}")
-        ana.get_by_role("menuitem", name="Run", exact=True).click()
-        ana.get_by_role("menuitem", name="Run All Cells").first.click()
+        run_all_cells(ana)
         expect(cell_with(ana, '"start-words-only"')).to_contain_text("Passed", **SLOW)
         expect(cell_with(ana, "def words_only")).to_contain_text(say("live.plain-client"))
         ana.keyboard.press("ControlOrMeta+s")

@@ -93,6 +93,11 @@ def test_a_spreadsheets_ways_of_saving_change_nothing(tmp_path, content):
     assert (rows[0][0], rows[-1][0][:5], rows[-1][6]) == ("Student", "Núñez", "5.00")
 
 
+def test_columns_may_be_in_any_order(tmp_path):
+    export = "ID,Tool choice (42),Student\n,10,Points Possible\n13,,José\n"
+    assert fill(tmp_path, export, [sheet("José", 15)])[0][-1] == ["13", "5.00", "José"]
+
+
 def test_first_and_last_names_are_joined_and_never_become_formulas(tmp_path):
     rows, _ = fill(tmp_path, "Nombre,Apellido(s)\nAna,Pérez\n=1+1,Li\n", [sheet("Ana Pérez", 3)])
     assert rows[1:] == [["Ana", "Pérez", "3"], ["'=1+1", "Li", ""]]
@@ -108,6 +113,7 @@ def test_first_and_last_names_are_joined_and_never_become_formulas(tmp_path):
         (CANVAS.replace('"Núñez, José"', "Núñez, José"), None, "long-row"),
         (CANVAS.replace("Midterm", "tool_choice 2"), None, "which-column"),
         (CANVAS.replace("10.00", "1.000"), None, "bad-most"),
+        (MOODLE.replace('"100,00"', "", 1), None, "bad-most"),
         (CANVAS, "ID", "not-for-grades"),
         (MOODLE, "Nota final", "no-column"),
     ],

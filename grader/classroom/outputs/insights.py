@@ -37,7 +37,7 @@ def tallies(sheets: Sequence[Sheet], syllabus: Syllabus) -> list[Tally]:
 
 
 def hardest(all_tallies: Sequence[Tally]) -> list[Tally]:
-    """The one added to `tried` keeps a lone early attempt from topping the list."""
+    """The one added to `tried` gives less weight to an exercise that few have reached."""
     unsolved = [tally for tally in all_tallies if tally.passed < tally.tried]
     return sorted(unsolved, key=lambda t: (t.passed - t.tried) / (t.tried + 1))[:MOST_SHOWN]
 

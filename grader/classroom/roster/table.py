@@ -18,6 +18,8 @@ NAME_COLUMNS = ("name", "first", "last")
 _PERSON_COLUMNS = {*NAME_COLUMNS, "email", "login", "participant"}
 _ASSIGNMENT = re.compile(r"(.+?)\s*\(\d+\)\s*")
 """How Canvas heads an assignment's column."""
+_NUMBER = re.compile(r"[0-9]{1,6}([.,]([0-9]{1,2}|[0-9]{4,9}))?")
+"""Not `1.000`, which may be one or a thousand."""
 
 Row = list[str]
 
@@ -49,7 +51,7 @@ class Roster:
         return self.cell(above, "grade") if above else self.cell(row, "most")
 
     def _is_points_row(self, row: Row) -> bool:
-        return _headings().get(_plain(row[0])) == "points-possible"
+        return _headings().get(_plain(self.name(row))) == "points-possible"
 
 
 def read_roster(path: Path, column: str | None = None) -> Roster:
@@ -79,10 +81,11 @@ def read_roster(path: Path, column: str | None = None) -> Roster:
     elif grade in (at for name, at in columns.items() if name != "grade"):
         raise CourseError("roster.not-for-grades", column=header[grade])
     roster = Roster(path, delimiter, header, rows, columns | {"grade": grade})
-    if not any(map(roster.is_person, rows)):
+    highest = [roster.most(row) for row in rows if roster.is_person(row)]
+    if not highest:
         raise CourseError("roster.nobody", path=str(path))
-    for row in filter(roster.is_person, rows):
-        if not re.fullmatch(r"(\d{1,6}([.,](\d\d?|\d{4,9}))?)?", most := roster.most(row)):
+    for most in highest if any(highest) else ():
+        if not _NUMBER.fullmatch(most):
             raise CourseError("roster.bad-most", path=str(path), column=header[grade], most=most)
     return roster
 
