@@ -84,6 +84,15 @@ def gave_up_at_cap(trial: Trial, outcome: Outcome, limit: int) -> None:
         raise Mistake("rules.gave-up-early", sent=sent, limit=limit)
 
 
+def refuses_incomplete(outcome: Outcome, exchange: Exchange) -> None:
+    """The reply ended badly, so the answer must raise `RuntimeError` without reading it."""
+    reason = wire.stop_reason(exchange)
+    if isinstance(outcome.error, IndexError | StopIteration | json.JSONDecodeError):
+        raise Mistake("rules.read-incomplete", reason=reason, error=type(outcome.error).__name__)
+    if not raised(outcome, RuntimeError):
+        raise Mistake("rules.trusted-incomplete", reason=reason, got=brief(outcome.value))
+
+
 def accepted(trial: Trial) -> list[Exchange]:
     """The requests that got a reply. There must be at least one."""
     if not trial.replied:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from grader.checking.trial import Trial
 from grader.checking.wire import Json
 
 if TYPE_CHECKING:
@@ -19,6 +20,12 @@ def user(content: object) -> Json:
 def send(client: Anthropic, model: str, messages: Any, /, **settings: Any) -> Any:
     settings.setdefault("max_tokens", 1024)
     return client.messages.create(model=model, messages=messages, **settings)
+
+
+def send_for(trial: Trial, model: str, messages: Any, /, **settings: Any) -> Any:
+    """Sends what the answer made, so that a refusal reads as it would in the learner's code."""
+    with trial.as_the_answer():
+        return send(trial.client, model, messages, **settings)
 
 
 def ask(client: Anthropic, model: str, question: str, /, **settings: Any) -> Any:

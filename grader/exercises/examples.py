@@ -4,6 +4,7 @@ from grader.checking.trial import Trial
 from grader.checking.wire import Json
 from grader.language import say
 from grader.practice import MODEL, MODELS
+from grader.practice.standin import course_text
 
 CITIES = ("Asunción", "Cusco", "Halifax", "Mérida", "Nairobi", "Osaka", "Porto", "Valparaíso")
 OTHER_FORCING_MODEL = next(m.id for m in MODELS.values() if m.forcing and m.id != MODEL)
@@ -65,6 +66,16 @@ def contact_tool() -> Json:
     return tool("extract_contact", say("examples.contact"), name="string", email="string")
 
 
+def invoice_tool() -> Json:
+    line = tool("line", "", item="string", quantity="integer", price="number")["input_schema"]
+    lines = {"type": "array", "items": line}
+    return tool("record_invoice", say("examples.invoice"), number="string", lines=lines)
+
+
+def closed(schema: Json) -> Json:
+    return schema | {"additionalProperties": False}
+
+
 def order_tools() -> list[Json]:
     return [
         tool("find_order", say("examples.find-order"), order_id="string"),
@@ -83,6 +94,16 @@ def deploy_result(name: str, input: Json) -> str:
 
 def fresh_id(trial: Trial, prefix: str) -> str:
     return f"{prefix}-{trial.random.randrange(1000, 10_000)}"
+
+
+def incident_chat(trial: Trial, text_id: str = "incident-full") -> str:
+    severity = trial.random.choice(["sev1", "sev2", "sev3"])
+    return course_text(text_id, component=fresh_id(trial, "api"), severity=severity)
+
+
+def contact_note(trial: Trial) -> str:
+    name = trial.random.choice(["Ines Okafor", "Tomás Lindqvist", "Mei Navarro"])
+    return course_text("contact", name=name, email=f"{fresh_id(trial, 'hello')}@example.com")
 
 
 def forecast(trial: Trial) -> str:

@@ -40,7 +40,9 @@ def _second_reply(trial: Trial) -> str:
 
 def _stuck_log(trial: Trial) -> None:
     question, tools = course_text("deploy-failure", deploy_id="d-5107"), [deploy_tool(), log_tool()]
-    converse(trial.client, MODEL, question, [forcing(STATUS), *[ANY] * 3], deploy_result, tools=tools)
+    converse(
+        trial.client, MODEL, question, [forcing(STATUS), *[ANY] * 3], deploy_result, tools=tools
+    )
 
 
 def _toolbox(trial: Trial) -> rules.Toolbox:
@@ -114,7 +116,10 @@ def _judge_choices(trial: Trial, exchanges: list[Exchange], first_tool: str, cap
 
 def _finish(trial: Trial, *, cap: int, rounds: int | None, model: str = MODEL) -> None:
     """Claude calls the finishing tool after `rounds` replies of other calls, or never."""
-    question, toolbox = course_text("deploy-status", deploy_id=fresh_id(trial, "d")), _toolbox(trial)
+    question, toolbox = (
+        course_text("deploy-status", deploy_id=fresh_id(trial, "d")),
+        _toolbox(trial),
+    )
     tools = [deploy_tool(), tool("finish", trial.text("finish"), answer="string"), log_tool()]
     done = Call("finish", {"answer": trial.text("answer", id=fresh_id(trial, "d"))})
 
@@ -180,7 +185,9 @@ EXERCISES = (
                 "parallel",
                 partial(_relax, text="weather-two-cities", cap=5, model=OTHER_FORCING_MODEL),
             ),
-            Case("talkative", partial(_relax, text="deploy-status", cap=5, script=_talks_and_thinks)),
+            Case(
+                "talkative", partial(_relax, text="deploy-status", cap=5, script=_talks_and_thinks)
+            ),
             Case("just-in-time", partial(_relax, text="deploy-failure", cap=3)),
             Case("endless", partial(_relax, text="deploy-status", cap=4, script=_never_answers)),
             Case("tight", partial(_relax, text="deploy-failure", cap=2)),

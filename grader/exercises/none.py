@@ -14,7 +14,9 @@ from grader.practice.standin import course_text
 
 def _tokens(trial: Trial) -> str:
     question, tools = course_text("arithmetic"), [deploy_tool()]
-    auto, none = (ask(trial.client, MODEL, question, tools=tools, tool_choice=c) for c in (AUTO, NONE))
+    auto, none = (
+        ask(trial.client, MODEL, question, tools=tools, tool_choice=c) for c in (AUTO, NONE)
+    )
     return "same" if none.usage.input_tokens == auto.usage.input_tokens else "bare"
 
 
@@ -31,7 +33,9 @@ def _close(trial: Trial, *, model: str = MODEL, empty: bool = False) -> None:
     trial.require(not (empty and isinstance(outcome.error, IndexError)), "empty-crash")
     value = outcome.unwrap()
     exchange = rules.sent_as_given(trial, model, question, tools)[0]
-    trial.require(wire.mode(exchange.request) == "none", "not-none", mode=wire.mode(exchange.request))
+    trial.require(
+        wire.mode(exchange.request) == "none", "not-none", mode=wire.mode(exchange.request)
+    )
     trial.require(wire.results(exchange.request), "history-lost")
     rules.at_most(trial, 1)
     if empty:
@@ -52,7 +56,9 @@ def _clarify(trial: Trial, *, model: str) -> None:
     first, *later = rules.sent_as_given(trial, model, question, tools)
     trial.require(wire.mode(first.request) == "none", "not-none", mode=wire.mode(first.request))
     trial.require(len(heard) == 1, "asked", count=len(heard))
-    is_the_question = isinstance(heard[0], str) and rules.same_words(heard[0], wire.text(first.response))
+    is_the_question = isinstance(heard[0], str) and rules.same_words(
+        heard[0], wire.text(first.response)
+    )
     trial.require(is_the_question, "other-question", got=rules.brief(heard[0]))
     trial.require(later, "no-second-request")
     rules.at_most(trial, 2)

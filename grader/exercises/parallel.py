@@ -1,14 +1,13 @@
 """Lesson 5: several calls in one reply."""
 
 from functools import partial
-from typing import Any
 
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import match, prediction
 from grader.checking.trial import Mistake, Trial
 from grader.checking.wire import Json
-from grader.exercises.conversations import ask, calls_in, send, user
+from grader.exercises.conversations import ask, calls_in, send_for, user
 from grader.exercises.examples import (
     ANY,
     AUTO,
@@ -54,7 +53,7 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
     message = rules.returned(outcome.unwrap(), object)
     is_message = isinstance(message, dict) and message.get("role") == "user"
     trial.require(is_message, "not-a-message", got=rules.brief(message))
-    _must_be_accepted(trial, [user(question), reply.to_param(), message], tools=order_tools())
+    send_for(trial, MODEL, [user(question), reply.to_param(), message], tools=order_tools())
 
     runnable = min(failing) + 1 if stops and failing else size
     ran = [run.input for run in toolbox.runs]
@@ -77,18 +76,14 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
             rules.result_sent(result, toolbox.runs[ran.index(call["input"])])
 
 
-def _must_be_accepted(trial: Trial, messages: list[Any], **settings: Any) -> None:
-    """Sends what the answer made, so that a refusal reads as it would in the learner's code."""
-    with trial.as_the_answer():
-        send(trial.client, MODEL, messages, **settings)
-
-
 def _flag(trial: Trial, *, choice: Json | None) -> None:
     tools, question = [weather_tool(), time_tool()], course_text("weather-and-time", city="Osaka")
     changed = rules.returned(trial.call(choice), dict)
-    _must_be_accepted(trial, [user(question)], tools=tools, tool_choice=changed)
+    send_for(trial, MODEL, [user(question)], tools=tools, tool_choice=changed)
     wanted, sent = {"tool_choice": choice or AUTO}, trial.exchanges[0].request
-    same = wire.mode(sent) == wire.mode(wanted) and wire.forced_name(sent) == wire.forced_name(wanted)
+    same = wire.mode(sent) == wire.mode(wanted) and wire.forced_name(sent) == wire.forced_name(
+        wanted
+    )
     trial.require(same, "mode-changed", given=repr(choice), got=rules.brief(changed))
     trial.require(choice == NONE or wire.one_call_only(sent), "no-flag", given=repr(choice))
 

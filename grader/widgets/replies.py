@@ -5,11 +5,10 @@ from typing import Any
 
 from IPython.display import display
 
+from grader.exercises.bills import total_input
 from grader.language import CourseError
 from grader.practice import cost, origin_of
 from grader.views import render
-
-_INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 def show(reply: Any) -> None:
@@ -29,7 +28,7 @@ def cost_rows(messages: list[dict[str, Any]]) -> list[dict[str, float]]:
     costs = [cost(message["model"], message["usage"]) for message in messages]
     return [
         {
-            "input_tokens": sum(message["usage"].get(name) or 0 for name in _INPUTS),
+            "input_tokens": total_input(message["usage"]),
             "cost": own,
             "total": total,
             "cost_share": own / max(costs),

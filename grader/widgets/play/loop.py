@@ -37,7 +37,10 @@ class LoopStepper(Plaything):
         )
         self.policy.observe(self.callback(self._restart), "value")
         self.next = self.button(self.word("next"), self._step, primary=True)
-        self.controls = [self.policy, row(self.next, self.button(self.word("again"), self._restart))]
+        self.controls = [
+            self.policy,
+            row(self.next, self.button(self.word("again"), self._restart)),
+        ]
 
     def values(self) -> dict[str, Any]:
         first, later = POLICIES[self.policy.value]

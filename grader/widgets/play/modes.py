@@ -63,7 +63,9 @@ class ModeExplorer(Plaything):
         self.tools = [deploy_tool(), weather_tool(), time_tool()]
         slots = {"deploy_id": "d-4821", "first": "Lima", "second": "Oslo"}
         examples = [course_text(text_id, **slots) for text_id in _EXAMPLES]
-        self.example = ipywidgets.Dropdown(options=examples, description=self.word("example"), **WIDE)
+        self.example = ipywidgets.Dropdown(
+            options=examples, description=self.word("example"), **WIDE
+        )
         self.question = ipywidgets.Text(
             examples[0] if question is None else str(question),
             description=self.word("question"),
@@ -93,7 +95,9 @@ class ModeExplorer(Plaything):
         for choice in choices:
             try_asking(client, model, question, tools=self.tools, tool_choice=choice)
         free = _kinds(api.exchanges[0])
-        columns = [Column(e, [kind for kind in free if kind not in _kinds(e)]) for e in api.exchanges]
+        columns = [
+            Column(e, [kind for kind in free if kind not in _kinds(e)]) for e in api.exchanges
+        ]
         python = _PYTHON.format(
             tools=_lines(self.tools),
             choices=_lines(choices).replace(": true", ": True"),

@@ -1,0 +1,150 @@
+"""Lesson 10: what a change of request does to the prompt cache."""
+
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from grader.checking import rules, wire
+from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
+from grader.checking.forms import prediction
+from grader.checking.trial import Trial
+from grader.checking.wire import Json
+from grader.exercises.bills import percent_of_uncached, tokens_read, total_input
+from grader.exercises.cached_chat import TIERS, CachedChat
+from grader.exercises.conversations import answered, calls_in, user
+from grader.exercises.examples import fresh_id, handbook, order_tools
+from grader.language import say
+from grader.practice import MODEL
+from grader.practice.standin import course_text
+
+BUDGET_PERCENT = 30
+_MODE_OF = {"lookup": "tool", "chat": "auto", "closing": "none"}
+
+
+def _after_relaxing(trial: Trial) -> str:
+    chat = CachedChat(["system", "messages"], trial.api, forced=True)
+    written, read = chat.send().cache_creation_input_tokens, chat.send("choice")
+    if not read.cache_read_input_tokens:
+        return "nothing"
+    return "everything" if read.cache_read_input_tokens == written else "start"
+
+
+def _breakpoints(trial: Trial) -> None:
+    chat = CachedChat(trial.answer, trial.api, forced=True)
+    _, relaxed, third = (chat.send(change) for change in ("nothing", "choice", "nothing"))
+    trial.require(trial.answer, "why.nothing")
+    trial.require("system" in trial.answer, f"why.only-{trial.answer[0]}")
+    trial.require(third.cache_read_input_tokens > relaxed.cache_read_input_tokens, "why.history")
+    trial.require(len(trial.answer) == 2, "why.spare")
+
+
+def _share(trial: Trial, *, marks: tuple[str, ...], changes: tuple[str, ...]) -> None:
+    chat = CachedChat(marks)
+    usages = [chat.send(change) for change in changes]
+    counts = [usage.model_dump() for usage in usages]
+    for usage in usages if not marks else ():
+        usage.cache_read_input_tokens = usage.cache_creation_input_tokens = None
+    outcome = trial.attempt(usages)
+    trial.require(not isinstance(outcome.error, ZeroDivisionError), "by-zero")
+    trial.require(marks or not isinstance(outcome.error, TypeError), "none-field")
+    got = rules.returned(outcome.unwrap(), object)
+    trial.require(isinstance(got, int | float), "not-a-number", got=rules.brief(got))
+    read, total = sum(c["cache_read_input_tokens"] for c in counts), sum(map(total_input, counts))
+    wanted = read / total if total else 0
+    trial.require(abs(got - wanted) < 0.006, "share", read=read, total=total, got=f"{got:.3f}")
+
+
+def _cheaper(trial: Trial) -> None:
+    system, tools = handbook(), order_tools()
+    messages: list[Any] = []
+    for stage in ("lookup", *["chat"] * 13, "closing"):
+        if not messages or messages[-1]["role"] == "assistant":
+            question = course_text("order-status", order_id=fresh_id(trial, "A"))
+            messages.append(user(question))
+        settings = rules.returned(trial.call(system, tools, messages, stage), dict)
+        with trial.as_the_answer():
+            reply = trial.client.messages.create(**{"model": MODEL, "max_tokens": 1024} | settings)
+        _still_works(trial, stage, system, messages)
+        if calls_in(reply):
+            messages += answered(reply, lambda *_: f"{say('examples.order-result')}. " * 20)
+        else:
+            messages.append(reply.to_param())
+    percent = percent_of_uncached(trial.replied)
+    trial.require(percent <= BUDGET_PERCENT, _biggest_leak(trial), percent=percent)
+
+
+def _still_works(trial: Trial, stage: str, system: str, messages: list[Json]) -> None:
+    exchange = trial.replied[-1]
+    request, mode = exchange.request, wire.mode(exchange.request)
+    trial.require(system in wire.system_text(request), "system-lost", stage=stage)
+    whole = len(request["messages"]) >= len(messages) and all(
+        wire.text(message) in wire.user_text(request)
+        for message in messages
+        if message["role"] == "user"
+    )
+    trial.require(whole, "history-lost", stage=stage)
+    if stage == "lookup":
+        rules.forces_tool(exchange, "find_order")
+    elif stage == "chat" or request.get("tools"):
+        trial.require(mode == _MODE_OF[stage], f"{stage}-mode", mode=mode)
+    if stage == "chat":
+        rules.declares([exchange], order_tools())
+
+
+def _biggest_leak(trial: Trial) -> str:
+    exchanges = trial.replied
+    pairs = list(pairwise(exchange.request for exchange in exchanges))
+    if any(wire.system_text(old) != wire.system_text(new) for old, new in pairs):
+        return "system-changes"
+    if not any(map(tokens_read, exchanges)):
+        return "no-marks"
+    if any(wire.tool_names(old) != wire.tool_names(new) for old, new in pairs):
+        return "tools-change"
+    if tokens_read(exchanges[-2]) <= tokens_read(exchanges[2]):
+        return "history-uncached"
+    return "system-unmarked" if tokens_read(exchanges[1]) < 1_000 else "over-budget"
+
+
+EXERCISES = (
+    CodeExercise(
+        id="cache-share",
+        minutes=4,
+        difficulty=1,
+        points=2,
+        defines="cached_share",
+        parameters=("usages",),
+        cases=(
+            Case("steady", partial(_share, marks=("messages",), changes=("nothing",) * 4)),
+            Case(
+                "edited", partial(_share, marks=("tools",), changes=("nothing", "model", "system"))
+            ),
+            Case("unmarked", partial(_share, marks=(), changes=("nothing",) * 2)),
+            Case("empty", partial(_share, marks=(), changes=())),
+        ),
+    ),
+    WidgetExercise(
+        id="cache-predict",
+        minutes=1,
+        difficulty=1,
+        points=1,
+        fields=(Field("one", ("everything", "start", "nothing")),),
+        judge=prediction(_after_relaxing),
+    ),
+    WidgetExercise(
+        id="cache-breakpoints",
+        minutes=3,
+        difficulty=2,
+        points=1,
+        fields=(Field("many", TIERS),),
+        judge=_breakpoints,
+    ),
+    CodeExercise(
+        id="cache-cheaper",
+        minutes=10,
+        difficulty=3,
+        points=4,
+        defines="build_request",
+        parameters=("system", "tools", "messages", "stage"),
+        cases=(Case("conversation", _cheaper),),
+    ),
+)

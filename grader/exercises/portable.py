@@ -1,0 +1,186 @@
+"""Lesson 8: a required call from a model that refuses forcing."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+
+from grader.checking import rules, wire
+from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
+from grader.checking.forms import match, prediction
+from grader.checking.trial import Trial
+from grader.checking.wire import Json
+from grader.exercises.conversations import try_asking
+from grader.exercises.examples import (
+    ANY,
+    OTHER_FORCING_MODEL,
+    OTHER_REFUSING_MODEL,
+    closed,
+    contact_note,
+    contact_tool,
+    deploy_tool,
+    forcing,
+    incident_chat,
+    incident_tool,
+)
+from grader.practice import (
+    MODEL,
+    MODELS,
+    NO_FORCING_MODEL,
+    EmptyReply,
+    Exchange,
+    IgnoreInstruction,
+    Refuse,
+    SchemaFailure,
+    Step,
+    Truncate,
+)
+from grader.practice.standin import course_text
+
+_MANUAL_THINKER = next(m.id for m in MODELS.values() if m.forcing and "enabled" in m.thinking_types)
+_FIXES = ("ask", "declare", "thinking")
+
+
+def _thinking_and_forcing(trial: Trial) -> str:
+    question, thinking = course_text("deploy-status", deploy_id="d-4821"), {"type": "adaptive"}
+    reply = try_asking(
+        trial.client, MODEL, question, tools=[deploy_tool()], tool_choice=ANY, thinking=thinking
+    )
+    return "error" if not reply else "both" if reply.content[0].type == "thinking" else "call"
+
+
+def _three_refusals(trial: Trial) -> None:
+    question = course_text("deploy-status", deploy_id="d-4821")
+    attempt = partial(try_asking, tools=[deploy_tool()], tool_choice=ANY)
+    attempt(trial.client, NO_FORCING_MODEL, question, tool_choice=forcing("get_status"))
+    attempt(trial.client, NO_FORCING_MODEL, question)
+    budget = {"type": "enabled", "budget_tokens": 1024}
+    attempt(trial.client, _MANUAL_THINKER, question, thinking=budget, max_tokens=2048)
+
+
+def _instructs(request: Json, name: str) -> bool:
+    said = (wire.text(message) for message in request["messages"] if message["role"] != "assistant")
+    return any(name in text for text in (wire.system_text(request), *said))
+
+
+def _fallback(trial: Trial, *, model: str) -> None:
+    document, tool = incident_chat(trial), incident_tool()
+    value = trial.call(trial.client, model, document, tool)
+    exchanges = rules.sent_as_given(trial, model, document, [tool])
+    request = exchanges[0].request
+    if MODELS[model].forcing:
+        rules.forces_tool(exchanges[0], tool["name"])
+    else:
+        trial.require(wire.mode(request) == "auto", "not-auto", mode=wire.mode(request))
+        trial.require(_instructs(request, tool["name"]), "no-instruction", name=tool["name"])
+    trial.require(len(exchanges) == 1, "paid-twice")
+    rules.at_most(trial, 2)
+    rules.final_reply(value, exchanges[0])
+
+
+def _other_error(trial: Trial) -> None:
+    tool = incident_tool() | {"name": "record incident"}
+    outcome = trial.attempt(trial.client, MODEL, incident_chat(trial), tool)
+    trial.require(len(trial.exchanges) < 2, "retried-other-error")
+    trial.require(type(outcome.error).__name__ == "BadRequestError", "hid-other-error")
+
+
+def _require(
+    trial: Trial,
+    *,
+    script: Sequence[Step] = (),
+    then: Step = None,
+    cap: int = 3,
+    model: str = NO_FORCING_MODEL,
+) -> None:
+    is_contact = model != NO_FORCING_MODEL
+    document = contact_note(trial) if is_contact else incident_chat(trial)
+    tool = contact_tool() if is_contact else incident_tool()
+    tool["input_schema"] = closed(tool["input_schema"])
+    trial.api.script(*script, then=then)
+    outcome = trial.attempt(trial.client, model, document, tool, cap)
+
+    for exchange in trial.exchanges[:1]:
+        trial.require(not wire.forces(exchange.request), "forced")
+    if not trial.replied or trial.exchanges[-1].status != 200:
+        outcome.unwrap()
+    exchanges = rules.sent_as_given(trial, model, document, [tool])
+    first, last = exchanges[0].request, exchanges[-1]
+    trial.require(wire.mode(first) == "auto", "not-auto", mode=wire.mode(first))
+    trial.require(_instructs(first, tool["name"]), "no-instruction", name=tool["name"])
+    trial.require(all(e.request["tools"][0].get("strict") for e in exchanges), "not-strict")
+    for before, after in pairwise(exchanges):
+        _judge_retry(trial, before, after)
+    if wire.stop_reason(last) == "tool_use":
+        rules.at_most(trial, cap)
+        rules.same_value(outcome.unwrap(), wire.calls(last)[0]["input"])
+    elif wire.stop_reason(last) in ("max_tokens", "refusal"):
+        rules.refuses_incomplete(outcome, last)
+    else:
+        trial.require(not isinstance(outcome.error, StopIteration | IndexError), "not-verified")
+        rules.gave_up_at_cap(trial, outcome, cap)
+
+
+def _judge_retry(trial: Trial, before: Exchange, after: Exchange) -> None:
+    reason, old, new = wire.stop_reason(before), before.request, after.request
+    trial.require(reason != "tool_use", "needless-retry")
+    trial.require(reason not in ("max_tokens", "refusal"), "futile-retry", reason=reason)
+    kept = len(old["messages"])
+    same_start = all(old.get(part) == new.get(part) for part in ("system", "tools"))
+    trial.require(same_start and new["messages"][:kept] == old["messages"], "rewritten")
+    if reason == "schema_enforcement_failed":
+        added = new["messages"][kept:]
+        trial.require(all(message["role"] != "assistant" for message in added), "failure-kept")
+
+
+EXERCISES = (
+    WidgetExercise(
+        id="portable-errors",
+        minutes=3,
+        difficulty=2,
+        points=1,
+        fields=tuple(Field("one", _FIXES, name) for name in ("first", "second", "third")),
+        judge=match(first="declare", second="ask", third="thinking"),
+        exhibit=_three_refusals,
+    ),
+    WidgetExercise(
+        id="portable-predict",
+        minutes=1,
+        difficulty=1,
+        points=1,
+        fields=(Field("one", ("error", "both", "call")),),
+        judge=prediction(_thinking_and_forcing),
+    ),
+    CodeExercise(
+        id="portable-fallback",
+        minutes=7,
+        difficulty=2,
+        points=3,
+        defines="force_or_ask",
+        parameters=("client", "model", "document", "tool"),
+        cases=(
+            Case("accepts", partial(_fallback, model=MODEL)),
+            Case("refuses", partial(_fallback, model=NO_FORCING_MODEL)),
+            Case("older", partial(_fallback, model=OTHER_FORCING_MODEL)),
+            Case("another", partial(_fallback, model=OTHER_REFUSING_MODEL)),
+            Case("other-error", _other_error),
+        ),
+    ),
+    CodeExercise(
+        id="portable-require",
+        minutes=12,
+        difficulty=3,
+        points=4,
+        defines="required_call",
+        parameters=("client", "model", "document", "tool", "max_requests"),
+        cases=(
+            Case("obeys", _require),
+            Case("forcing-model", partial(_require, model=MODEL)),
+            Case("ignores", partial(_require, script=[IgnoreInstruction()], cap=2)),
+            Case("empty", partial(_require, script=[EmptyReply()])),
+            Case("schema-failure", partial(_require, script=[SchemaFailure()])),
+            Case("stubborn", partial(_require, then=IgnoreInstruction(), cap=4)),
+            Case("truncated", partial(_require, script=[Truncate()])),
+            Case("refused", partial(_require, script=[Refuse()])),
+        ),
+    ),
+)
