@@ -14,6 +14,8 @@ from grader.classroom.syllabus import Syllabus
 from grader.language import CourseError, Message
 
 WATCH_SECONDS = 2.0
+FIRST_SECONDS = 30.0
+"""How long the first board waits for the whole class, before showing a part of it."""
 
 
 @dataclass(frozen=True)
@@ -47,17 +49,17 @@ class Run:
 
     def watch(self) -> Iterator[Message]:
         """Yields a summary after each change, for ever. Slow code holds up only its own row."""
-        stale = False
+        stale, patience = False, FIRST_SECONDS
         while True:
             next_look = time.monotonic() + WATCH_SECONDS
             try:
                 stale |= self._book.look()
-                for sheet, work in self._book.finished(within=WATCH_SECONDS):
+                for sheet, work in self._book.finished(within=patience):
                     self._folder.keep(sheet, work)
                     stale = True
                 if stale:
                     yield self.publish(live=True)[-1]
-                stale = False
+                stale, patience = False, WATCH_SECONDS
             except CourseError as problem:  # Such as a file open in Excel, or a drive that is away.
                 yield problem.message
             time.sleep(max(0, next_look - time.monotonic()))

@@ -106,7 +106,8 @@ def _watch(run: "Run") -> None:
             if news != last:
                 _tell(news)
             last = news
-    run.publish()
+    if last:
+        run.publish()  # So that the page no longer says that it is live.
 
 
 def _tell(message: Message, *, err: bool = False) -> None:
