@@ -1,6 +1,7 @@
 """Lesson 2: routing under `any`, and giving the model a way out."""
 
 from functools import partial
+from typing import Any
 
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
@@ -38,7 +39,7 @@ def _route(trial: Trial, *, text: str, model: str = MODEL) -> None:
     exchange = _one_request_under_any(trial, model, message)
     trial.require(not wire.one_call_only(exchange.request), "one-call-only")
     wanted = [(call["name"], call["input"]) for call in wire.calls(exchange)]
-    pairs = found if isinstance(found, list | tuple) else [None]
+    pairs: Any = found if isinstance(found, list | tuple) else [None]
     are_pairs = all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs)
     trial.require(are_pairs, "not-pairs", got=rules.brief(found))
     trial.require(len(pairs) >= len(wanted), "calls-lost", wanted=len(wanted), got=len(pairs))
@@ -72,7 +73,7 @@ def _chat(trial: Trial, *, text: str, acts: bool, asks: bool) -> None:
 
 
 def _can_ask(request: Json) -> bool:
-    schema = next((t["input_schema"] for t in request["tools"] if t["name"] == ASK), {})
+    schema: Json = next((t["input_schema"] for t in request["tools"] if t["name"] == ASK), {})
     field = (schema.get("properties") or {}).get("question")
     is_text = isinstance(field, dict) and field.get("type") == "string"
     return is_text and "question" in (schema.get("required") or ())

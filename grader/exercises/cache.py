@@ -17,7 +17,7 @@ from grader.language import say
 from grader.practice import MODEL
 from grader.practice.standin import course_text
 
-BUDGET_PERCENT = 30
+BUDGET_PERCENT = 35
 _MODE_OF = {"lookup": "tool", "chat": "auto", "closing": "none"}
 
 
@@ -48,7 +48,8 @@ def _share(trial: Trial, *, marks: tuple[str, ...], changes: tuple[str, ...]) ->
     trial.require(not isinstance(outcome.error, ZeroDivisionError), "by-zero")
     trial.require(marks or not isinstance(outcome.error, TypeError), "none-field")
     got = rules.returned(outcome.unwrap(), object)
-    trial.require(isinstance(got, int | float), "not-a-number", got=rules.brief(got))
+    if not isinstance(got, int | float):
+        trial.fail("not-a-number", got=rules.brief(got))
     read, total = sum(c["cache_read_input_tokens"] for c in counts), sum(map(total_input, counts))
     wanted = read / total if total else 0
     trial.require(abs(got - wanted) < 0.006, "share", read=read, total=total, got=f"{got:.3f}")
@@ -62,8 +63,9 @@ def _cheaper(trial: Trial) -> None:
             question = course_text("order-status", order_id=fresh_id(trial, "A"))
             messages.append(user(question))
         settings = rules.returned(trial.call(system, tools, messages, stage), dict)
+        request: Json = {"model": MODEL, "max_tokens": 1024} | settings
         with trial.as_the_answer():
-            reply = trial.client.messages.create(**{"model": MODEL, "max_tokens": 1024} | settings)
+            reply = trial.client.messages.create(**request)
         _still_works(trial, stage, system, messages)
         if calls_in(reply):
             messages += answered(reply, lambda *_: f"{say('examples.order-result')}. " * 20)

@@ -36,7 +36,7 @@ from grader.practice import (
 )
 from grader.practice.standin import course_text
 
-_MANUAL_THINKER = next(m.id for m in MODELS.values() if m.forcing and "enabled" in m.thinking_types)
+_MANUAL_THINKER = next(m.id for m in MODELS.values() if "adaptive" not in m.thinking_types)
 _FIXES = ("ask", "declare", "thinking")
 
 

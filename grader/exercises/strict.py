@@ -25,7 +25,7 @@ from grader.practice.standin import course_text
 _LINE = {"item": "cable", "quantity": 5}
 _INVOICE: Json = {"number": "F-1", "lines": [_LINE]}
 _STILL_GOOD = (_INVOICE, _INVOICE | {"number": 2210, "lines": [_LINE, _LINE]})
-_STILL_BAD = (
+_STILL_BAD: tuple[Json, ...] = (
     without(_INVOICE, "number"),
     without(_INVOICE, "lines"),
     _INVOICE | {"number": True},

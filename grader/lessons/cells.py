@@ -35,7 +35,7 @@ def _cells(lesson: Lesson, part: Part, language: str, solved: bool) -> Iterator[
     task = Task(lesson, part)
     check = f'check("{task.id}")'
     if part.kind == "text":
-        yield Cell(f"text-{digest}", "markdown", part.section(language, language))
+        yield Cell(f"text-{digest}", "markdown", part.prose(language))
     elif part.kind == "code":
         yield Cell(f"code-{digest}", "code", part.section("", language))
     elif part.kind == "exercise":

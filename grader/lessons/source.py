@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from grader.language import LANGUAGES, CourseError
+from grader.lessons.model_table import model_table
 from grader.practice import MODEL, NO_FORCING_MODEL
 
 # A wheel carries the sources inside the package; a checkout has them beside it.
@@ -17,6 +18,7 @@ _PART = re.compile(r"^%% (\w+) *(\S*) *\n", re.MULTILINE)
 _SECTION = re.compile(rf"^@({'|'.join(LANGUAGES)}|starter|solution) *\n", re.MULTILINE)
 _ALTERNATIVES = re.compile(r"<<((?:(?!<<).)*?)>>(?!>)", re.DOTALL)
 _CONSTANTS = {"MODEL": MODEL, "NO_FORCING_MODEL": NO_FORCING_MODEL}
+_MODEL_TABLE = "<<MODEL_TABLE>>"
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,13 @@ class Part:
         text = self._sections[name].strip("\n")
         for constant, value in _CONSTANTS.items():
             text = text.replace(f"<<{constant}>>", value)
+        if _MODEL_TABLE in text:
+            text = text.replace(_MODEL_TABLE, model_table(language))
         return _ALTERNATIVES.sub(lambda found: self._choose(found[1], language), text)
+
+    def prose(self, language: str) -> str:
+        """Text that is mostly code may be written once, as a code part is."""
+        return self.section(language if len(self._sections) > 1 else "", language)
 
     @cached_property
     def _sections(self) -> dict[str, str]:

@@ -73,7 +73,11 @@ def _environment(*, markup: bool) -> Environment:
     environment.globals.update(t=translate, wire=wire)
     environment.filters |= {
         "said": word,
-        "json": lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),
+        "json": _as_json,
         "dollars": lambda amount: f"${amount:.6f}",
     }
     return environment
+
+
+def _as_json(value: object, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent)

@@ -64,7 +64,8 @@ class SchemaLab(Plaything):
             return Message("verdict.refused.other", {"said": exchange.response["error"]["message"]})
         values = dict(_leaves(wire.calls(exchange)[0]["input"]))
         origins = extraction(document, schema).origins
-        return [(path, values.get(path), origin.value) for path, origin in origins.items()]
+        paths = [path for path in dict.fromkeys([*values, *origins]) if path in origins]
+        return [(path, values.get(path), origins[path].value) for path in paths]
 
     def _restore(self) -> None:
         self.editor.value = self._first_text
