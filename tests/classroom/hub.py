@@ -15,7 +15,6 @@ from pathlib import Path
 
 import httpx2
 import psutil
-from playwright.sync_api import expect
 
 from grader.classroom.isolation import sandbox
 from tests.needs import need
@@ -69,8 +68,7 @@ def running_hub(learners, log=None):
 
 
 def run_all_cells(page):
-    kernel = page.locator(".jp-Notebook-ExecutionIndicator")
-    expect(kernel).to_have_attribute("data-status", "idle", timeout=PATIENCE)
+    page.get_by_text("| Idle").wait_for()
     page.locator(".lm-MenuBar-itemLabel", has_text="Run").click()
     page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
 

@@ -74,6 +74,12 @@ def confined(tmp_path_factory, listener):
         "with pools.ThreadPoolExecutor() as pool:\n    pool.submit(int).result()"
     )
     filling = "for n in range(10):\n    open(f'{n}', 'wb').write(bytes(2**23))\nsum(range(10**8))"
+    after_a_request = (
+        "def split_reply(reply): pass\nimport anthropic\n"
+        "try:\n    anthropic.Anthropic().post('/v1/messages', cast_to=object, body={})\n"
+        "except anthropic.BadRequestError:\n    while True:\n        pass"
+    )
+    write(folder / "in", {"late-loop/a.ipynb": notebook(answers={"auto-split": after_a_request})})
     others = {"flood": FLOOD, "ordinary": ordinary, "disk": filling, "a-tamperer": TAMPERING}
     return graded_with(ACCIDENTS | others | trespasses(folder, listener.getsockname()[1]), folder)
 
@@ -81,6 +87,7 @@ def confined(tmp_path_factory, listener):
 def test_an_accident_costs_only_its_exercise(confined):
     for name in [*ACCIDENTS, "disk"]:
         assert (name, confined.totals[name]) == (name, ALL_BUT_ONE)
+    assert "kept running without getting to a result" in confined.page("feedback/late-loop.html")
     assert "ended the Python process" in confined.page("feedback/crash.html")
     assert say("verdict.timed-out.clock") in confined.page("feedback/freeze.html")
     assert say("classroom.lost.disk") in confined.page("feedback/disk.html")

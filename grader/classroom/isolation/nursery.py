@@ -13,7 +13,7 @@ from functools import cache
 
 from grader.classroom.isolation import sandbox
 from grader.classroom.isolation.protocol import EVENT, Paper
-from grader.classroom.isolation.worker import mark, work
+from grader.classroom.isolation.worker import load_sdk, mark, work
 from grader.classroom.syllabus import issued_cells
 
 MAX_REQUEST = 65_536
@@ -22,8 +22,7 @@ MAX_REQUEST = 65_536
 def serve(control: socket.socket, *, confined: bool) -> None:
     """Each request brings a worker's two pipes, and names the lessons that it will meet."""
     gc.disable()
-    import anthropic.resources  # noqa: F401
-
+    load_sdk()
     if confined:
         sandbox.readable_folders()
         sandbox.missing()

@@ -7,7 +7,8 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from typing import BinaryIO, NoReturn
+from functools import wraps
+from typing import Any, BinaryIO, NoReturn
 
 import psutil
 
@@ -21,6 +22,25 @@ from grader.store.answers import SavedAnswer
 from grader.store.notebook_file import NotebookFile
 
 _HEADROOM = 128 * 2**20
+
+
+def load_sdk() -> None:
+    """Ahead of time, so that it counts against no learner's clock."""
+    import anthropic.resources
+
+    post = anthropic.Anthropic.post
+
+    # The tracer counts only the learner's own lines, yet it halves the speed of everything else.
+    @wraps(post)
+    def untraced(*arguments: Any, **options: Any) -> Any:
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            return post(*arguments, **options)
+        finally:
+            sys.settrace(tracer)
+
+    anthropic.Anthropic.post = untraced  # type: ignore[method-assign]
 
 
 def work(orders: BinaryIO, events: BinaryIO, *, confined: bool) -> NoReturn:
@@ -101,8 +121,7 @@ def _settle_in(scratch: str, confined: bool) -> None:
 
 
 def _main() -> None:
-    import anthropic.resources  # noqa: F401  Loading it must not count against a learner's time.
-
+    load_sdk()
     orders, events = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
