@@ -9,7 +9,6 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from grader.authoring.execute import executed
 from grader.language import LANGUAGES, CourseError
 from grader.lessons.cells import HOME
 from grader.lessons.notebooks import notebook_of, notebook_text
@@ -39,6 +38,8 @@ class Target:
         return unrun or _outline(built) != _outline(self.notebook)
 
     def write(self) -> None:
+        from grader.authoring.execute import executed  # `--check` needs no kernel.
+
         notebook = executed(self.notebook, self.path) if self.solved else self.notebook
         write_atomically(self.path, notebook_text(notebook))
 
@@ -50,7 +51,9 @@ def project_root() -> Path:
     return root
 
 
-def targets(root: Path, only: Collection[str] = ()) -> Iterator[Target]:
+def targets(
+    root: Path, only: Collection[str] = (), languages: Collection[str] = LANGUAGES
+) -> Iterator[Target]:
     """`only` holds beginnings of lesson names, such as `09`."""
     course = all_lessons(root / "notebooks" / "source")
     for prefix in only:
@@ -59,7 +62,7 @@ def targets(root: Path, only: Collection[str] = ()) -> Iterator[Target]:
     for lesson in course:
         if only and not lesson.name.startswith(tuple(only)):
             continue
-        for language in LANGUAGES:
+        for language in languages:
             for edition, solved in zip(EDITIONS, (False, True), strict=True):
                 if not (solved and lesson.name == HOME):  # It shows one learner's progress.
                     path = root / edition / language / f"{lesson.name}.ipynb"

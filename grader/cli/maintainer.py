@@ -1,10 +1,11 @@
 """The commands for those who edit the course."""
 
 import sys
+from pathlib import Path
 
 import click
 
-from grader.cli.options import help_text
+from grader.cli.options import PATH, help_text
 from grader.language import say
 
 
@@ -23,4 +24,14 @@ def build(lessons: tuple[str, ...], only_check: bool) -> None:
     sys.exit(1 if stale else 0)
 
 
-COMMANDS = (build,)
+@click.command(help=help_text("authoring.validate.about"))
+@click.argument("lessons", nargs=-1)
+@click.option("--junit", type=PATH, help=help_text("authoring.validate.junit"))
+def validate(lessons: tuple[str, ...], junit: Path | None) -> None:
+    from grader.authoring.build import project_root
+    from grader.authoring.validate import validate as is_valid
+
+    sys.exit(0 if is_valid(project_root(), lessons, junit) else 1)
+
+
+COMMANDS = (build, validate)
