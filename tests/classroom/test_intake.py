@@ -17,6 +17,7 @@ from grader.classroom.shelf import Shelf
 from grader.classroom.syllabus import Syllabus
 from grader.language import CourseError
 from grader.store.answers import MIME_TYPE
+from grader.workspace.init import init_copy
 from tests.classroom.hand_ins import AUTO, LOOP, START, notebook, packed, write, zipped
 
 ONE, NINE = notebook(AUTO), notebook(LOOP, "es")
@@ -229,6 +230,15 @@ def test_a_notebook_that_would_swell_or_nest_without_end_costs_only_itself(tmp_p
     counted, left_out = take_in(write(tmp_path, {n: text.encode() for n, text in files.items()}))
     assert counted["Cy"] == ["a.ipynb"]
     assert left_out == {"Ana/a.ipynb": "long", "Bo/a.ipynb": "long"}
+
+
+def test_a_fresh_copy_is_known_to_be_untouched(tmp_path):
+    init_copy(tmp_path, "es")
+    write(tmp_path, {f"{AUTO}.ipynb": notebook(AUTO, "es", solved=False, first="x = 1")})
+    with closing(Shelf()) as shelf:
+        items = Intake(tmp_path, tmp_path / "out", shelf).items()
+    touched = [item.path for item in items if isinstance(item, Notebook) and not item.untouched]
+    assert touched == [f"{AUTO}.ipynb"]
 
 
 def test_accents_survive_macos(tmp_path):

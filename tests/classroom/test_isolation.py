@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from grader.classroom.isolation import sandbox, watched
+from grader.classroom.syllabus import Syllabus
 from grader.language import say
 from grader.lessons.tasks import task_named
 from tests.classroom.hand_ins import AUTO, grade, notebook, points_of, split_after, write
@@ -106,6 +107,13 @@ def test_nothing_outside_is_reached(confined, listener):
     assert (folder / "secret.txt").read_bytes() == b"secret"
     with pytest.raises(BlockingIOError):
         listener.accept()
+
+
+def test_the_whole_course_passes_in_the_sandbox(tmp_path):
+    need(not sandbox.missing(), "no sandbox here")
+    syllabus = Syllabus.of()
+    write(tmp_path, {f"in/Ana/{name}.ipynb": notebook(name, "es") for name in syllabus.lessons})
+    assert grade(tmp_path / "in", tmp_path / "out").totals == {"Ana": syllabus.points}
 
 
 def test_without_a_sandbox_nothing_runs_unless_asked(tmp_path, monkeypatch):

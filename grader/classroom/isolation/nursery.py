@@ -9,7 +9,7 @@ import os
 import signal
 import socket
 import sys
-from functools import cache
+from collections import Counter
 
 from grader.classroom.isolation import sandbox
 from grader.classroom.isolation.protocol import EVENT, Paper
@@ -17,6 +17,8 @@ from grader.classroom.isolation.worker import load_sdk, mark, work
 from grader.classroom.syllabus import issued_cells
 
 MAX_REQUEST = 65_536
+REHEARSE_AT = 3
+"""The hand-in of a lesson at which warming up starts to pay."""
 
 
 def serve(control: socket.socket, *, confined: bool) -> None:
@@ -27,12 +29,15 @@ def serve(control: socket.socket, *, confined: bool) -> None:
         sandbox.readable_folders()
         sandbox.missing()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    asked: Counter[tuple[str, str]] = Counter()
     while True:
         request, pipes, _, _ = socket.recv_fds(control, MAX_REQUEST, 2)
         if not request:
             os._exit(0)
         for lesson, language in json.loads(request):
-            _rehearse(lesson, language)
+            asked[lesson, language] += 1
+            if asked[lesson, language] == REHEARSE_AT:
+                _rehearse(lesson, language)
         gc.freeze()  # Or a worker's collector would copy every page that it looks at.
         if os.fork() == 0:
             control.close()
@@ -44,7 +49,6 @@ def serve(control: socket.socket, *, confined: bool) -> None:
             os.close(pipe)
 
 
-@cache
 def _rehearse(name: str, language: str) -> None:
     """Checking the lesson's own answers fills the caches that a hand-in will need."""
     stored = {"cells": issued_cells(name, language, solved=True), "metadata": {}}
