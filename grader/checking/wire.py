@@ -1,5 +1,6 @@
 """Reads recorded requests and replies, whichever valid way they were written."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from grader.practice import Exchange
@@ -42,6 +43,10 @@ def text(holder: Json) -> str:
 
 def calls(exchange: Exchange) -> list[Json]:
     return blocks(exchange.response, "tool_use")
+
+
+def models(exchanges: Iterable[Exchange]) -> set[str]:
+    return {str(exchange.request.get("model")) for exchange in exchanges}
 
 
 def stop_reason(exchange: Exchange) -> str:

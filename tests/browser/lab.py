@@ -57,7 +57,9 @@ class Notebook:
         self.page.set_default_timeout(PATIENCE)
         address = urlsplit(link)
         if lesson:
-            address = address._replace(path=f"/lab/tree/{lesson}.ipynb", query=f"{address.query}&reset")
+            address = address._replace(
+                path=f"/lab/tree/{lesson}.ipynb", query=f"{address.query}&reset"
+            )
         self.page.goto(address.geturl())
         self.body = self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
         self.wait_for_kernel()
