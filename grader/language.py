@@ -28,6 +28,7 @@ LOCALES = Path(__file__).with_name("locales")
 _chosen: str | None = None
 # A private-use character holds each value's place while the Markdown around it is rendered.
 _SLOT = "\ue000"
+_EMPHASIS = re.compile(r"(`[^`]*`)|\*\*")  # Inside backticks, `**` is Python.
 
 
 def use_language(language: str) -> None:
@@ -66,7 +67,7 @@ class Message:
         """The sentence for a terminal: backticks stay, emphasis marks go."""
         wording, values = self._fill()
         pieces = (v.text() if isinstance(v, Message) else str(v) for v in values)
-        return re.sub(_SLOT, lambda _: next(pieces), wording.replace("**", ""))
+        return re.sub(_SLOT, lambda _: next(pieces), _EMPHASIS.sub(r"\1", wording))
 
     def html(self, *, inline: bool = True) -> Markup:
         """The sentence as HTML. Values are escaped and never read as Markdown."""

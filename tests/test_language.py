@@ -23,3 +23,8 @@ def test_an_unknown_language_is_named():
 def test_a_forgotten_value_is_an_error():
     with pytest.raises(Exception, match="known"):
         say("language.unknown", language="fr")
+
+
+def test_plain_text_drops_emphasis_but_keeps_pythons_double_star():
+    assert "`{**None}`" in say("parallel.parallel-flag.hints.0")
+    assert "**" not in say("verdict.prediction-wrong", chosen="a", why="b", happened="c")

@@ -1,13 +1,12 @@
 """Finds what one language has and another lacks."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from jinja2 import meta
-
-from grader.language import LANGUAGES, jinja, say
+from grader.language import LANGUAGES, say
 
 
 def catalogue_gaps(locales: Path, name: str) -> Iterator[str]:
@@ -43,4 +42,5 @@ def _entries(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _placeholders(wording: str) -> frozenset[str]:
-    return frozenset(meta.find_undeclared_variables(jinja().parse(wording)))
+    """Those that are shown. One language may need a value for a plural that another doesn't."""
+    return frozenset(re.findall(r"{{ *(\w+)", wording))

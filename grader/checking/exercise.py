@@ -55,6 +55,11 @@ class CodeExercise(Exercise):
     """The function's parameters, or None if the answer is a value such as a schema."""
     cases: tuple[Case, ...]
 
+    @property
+    def sender(self) -> str:
+        """Who sends the requests that a verdict shows."""
+        return "answer" if "client" in (self.parameters or ()) else "check"
+
 
 @dataclass(frozen=True)
 class Field:
@@ -78,6 +83,7 @@ class WidgetExercise(Exercise):
     """Its answer is the value of its one field, or a dict by field name if it has several."""
 
     kind = "widget"
+    sender = "widget"
     fields: tuple[Field, ...]
     judge: Callable[[Trial], Message | None]
     """Judges `trial.answer`. It may return a message to replace the one named `passed`."""

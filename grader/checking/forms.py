@@ -108,6 +108,7 @@ def prediction(reveal: Callable[[Trial], str]) -> Judge:
         return Message(
             f"verdict.prediction-{outcome}",
             {
+                "chosen": exercise.message(f"answer.options.{trial.answer}"),
                 "happened": exercise.message(f"answer.options.{happened}"),
                 "why": exercise.message(f"why.{trial.answer}"),
             },

@@ -37,8 +37,8 @@ class Toolbox:
         self.runs: list[ToolRun] = []
         self._respond = respond
 
-    def __call__(self, name: str, input: dict[str, Any]) -> str:
-        if not isinstance(name, str) or not isinstance(input, dict):
+    def __call__(self, name: Any = None, input: Any = None, *more: object, **named: object) -> str:
+        if more or named or not isinstance(name, str) or not isinstance(input, dict):
             raise Mistake("rules.run-tool-arguments", name=brief(name), input=brief(input))
         result = None
         try:
@@ -67,6 +67,8 @@ def raised(outcome: Outcome, kind: type[Exception]) -> bool:
     """Whether it raised `kind`, in a case that calls for it. Another exception is the verdict."""
     if isinstance(outcome.error, kind):
         return True
+    if isinstance(outcome.value, BaseException):
+        raise Mistake("rules.returned-error", got=brief(outcome.value))
     if type(outcome.error) in (Exception, ValueError, RuntimeError, TimeoutError):
         raise Mistake("rules.other-error", wanted=kind.__name__, got=brief(outcome.error))
     outcome.unwrap()
@@ -93,6 +95,22 @@ def refuses_incomplete(outcome: Outcome, exchange: Exchange) -> None:
         raise Mistake("rules.trusted-incomplete", reason=reason, got=brief(outcome.value))
 
 
+def value_from_whole(outcome: Outcome, exchange: Exchange) -> Any:
+    """The reply ended normally, so the answer had no reason to give up on it."""
+    if type(outcome.error) is RuntimeError:
+        raise Mistake("rules.whole-rejected", reason=wire.stop_reason(exchange))
+    return outcome.unwrap()
+
+
+def turn_kept(exchange: Exchange, following: Exchange) -> None:
+    """The next request holds that reply whole."""
+    turns = [message for message in following.request["messages"] if message["role"] == "assistant"]
+    kept = {block["type"] for turn in turns for block in wire.blocks(turn)}
+    for block in wire.blocks(exchange.response):
+        if block["type"] not in kept:
+            raise Mistake("rules.turn-trimmed", type=block["type"])
+
+
 def accepted(trial: Trial) -> list[Exchange]:
     """The requests that got a reply. There must be at least one."""
     if not trial.replied:
@@ -104,7 +122,9 @@ def forces_tool(exchange: Exchange, name: str) -> None:
     """With one tool declared, `any` can only mean that one."""
     request = exchange.request
     only_one = wire.mode(request) == "any" and wire.tool_names(request) == [name]
-    if wire.forced_name(request) != name and not only_one:
+    if wire.forced_name(request) not in (None, name):
+        raise Mistake("rules.other-tool-forced", name=name, got=wire.forced_name(request))
+    if wire.forced_name(request) is None and not only_one:
         sent = json.dumps(request.get("tool_choice", {"type": "auto"}))
         raise Mistake("rules.not-forced", name=name, sent=sent)
 
@@ -127,7 +147,7 @@ def uses_model(exchanges: Sequence[Exchange], model: str) -> None:
 
 def carries(exchanges: Sequence[Exchange], question: str) -> None:
     for number, exchange in enumerate(exchanges, start=1):
-        if _squeezed(question) not in _squeezed(wire.user_text(exchange.request)):
+        if not quotes(wire.user_text(exchange.request), question):
             raise Mistake("rules.question-missing", number=number, question=brief(question))
 
 
@@ -172,6 +192,12 @@ def final_text(value: object, exchange: Exchange) -> None:
         raise Mistake("rules.wrong-text", wanted=brief(wanted), got=brief(value))
 
 
+def quotes(text: str, part: str) -> bool:
+    """Passing a text through json.dumps, or wrapping its lines, doesn't change its meaning."""
+    dumped = (json.dumps(part, ensure_ascii=escape)[1:-1] for escape in (True, False))
+    return any(_squeezed(form) in _squeezed(text) for form in (part, *dumped))
+
+
 def same_words(first: str, second: str) -> bool:
     return _squeezed(first) == _squeezed(second)
 
@@ -214,11 +240,7 @@ def _result_kept(
 
 
 def _holds(sent: wire.Json, run: ToolRun) -> bool:
-    if run.result is None:
-        return True
-    # Passing a result through json.dumps changes its spelling, not its meaning.
-    dumped = (json.dumps(run.result, ensure_ascii=escape)[1:-1] for escape in (True, False))
-    return any(form in wire.text(sent) for form in (run.result, *dumped))
+    return run.result is None or quotes(wire.text(sent), run.result)
 
 
 def _is_run_of(run: ToolRun, call: wire.Json) -> bool:

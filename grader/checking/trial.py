@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
@@ -39,6 +39,8 @@ class AnswerRaised(Exception):
 class Outcome:
     value: Any = None
     error: BaseException | None = None
+    arguments: Sequence[Any] = ()
+    """The copies that the answer got, as it left them."""
 
     def unwrap(self) -> Any:
         """The returned value. If the answer raised instead, that becomes the verdict."""
@@ -53,9 +55,15 @@ class Trial:
     ) -> None:
         self.exercise = exercise
         self.answer = answer
-        self.api = PracticeAPI(request_limit=REQUEST_LIMIT, on_limit=on_limit)
+        self._on_limit = on_limit
+        self.start_afresh()
         # Values that no lesson shows, yet the same each time: one answer, one verdict.
         self.random = random.Random(f"{exercise.id}/{case}")
+
+    def start_afresh(self) -> None:
+        """A new account, for a case that calls the answer again. A verdict shows the last one."""
+        self.api = PracticeAPI(request_limit=REQUEST_LIMIT, on_limit=self._on_limit)
+        vars(self).pop("client", None)
 
     @cached_property
     def client(self) -> Anthropic:
@@ -75,7 +83,7 @@ class Trial:
         """Call the answer on copies of the arguments, for a case that looks at what it raises."""
         copies = [deepcopy(a) if isinstance(a, list | dict) else a for a in arguments]
         try:
-            return Outcome(value=self.answer(*copies))
+            return Outcome(value=self.answer(*copies), arguments=copies)
         except BaseException as error:
             return Outcome(error=error)
 

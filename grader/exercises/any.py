@@ -9,7 +9,7 @@ from grader.checking.forms import match, prediction
 from grader.checking.trial import Trial
 from grader.checking.wire import Json
 from grader.exercises.conversations import ask, calls_in
-from grader.exercises.examples import ANY, OTHER_FORCING_MODEL, fresh_id, ticket_tools
+from grader.exercises.examples import ANY, OTHER_FORCING_MODEL, fresh_id, order_tools, ticket_tools
 from grader.practice import MODEL, Call, Draft, Exchange
 from grader.practice.standin import course_text
 
@@ -22,20 +22,26 @@ def _off_topic(trial: Trial) -> str:
     return "call" if calls_in(reply) else "text"
 
 
-def _message(trial: Trial, text: str) -> str:
-    return course_text(text, invoice=fresh_id(trial, "F"), ticket_id=fresh_id(trial, "T"))
+def _message(trial: Trial, text: str, ticket: str) -> str:
+    others = {"invoice": fresh_id(trial, "F"), "other_id": fresh_id(trial, "T")}
+    return course_text(text, ticket_id=ticket, **others)
+
+
+def _tools() -> list[Json]:
+    """One more than the lesson has."""
+    return [*ticket_tools(), order_tools()[0]]
 
 
 def _one_request_under_any(trial: Trial, model: str, message: str) -> Exchange:
-    exchange = rules.sent_as_given(trial, model, message, ticket_tools())[0]
+    exchange = rules.sent_as_given(trial, model, message, _tools())[0]
     trial.require(wire.mode(exchange.request) == "any", "not-any", mode=wire.mode(exchange.request))
     rules.at_most(trial, 1)
     return exchange
 
 
 def _route(trial: Trial, *, text: str, model: str = MODEL) -> None:
-    message = _message(trial, text)
-    found = rules.returned(trial.call(trial.client, model, message, ticket_tools()), object)
+    message = _message(trial, text, fresh_id(trial, "T"))
+    found = rules.returned(trial.call(trial.client, model, message, _tools()), object)
     exchange = _one_request_under_any(trial, model, message)
     trial.require(not wire.one_call_only(exchange.request), "one-call-only")
     wanted = [(call["name"], call["input"]) for call in wire.calls(exchange)]
@@ -47,7 +53,8 @@ def _route(trial: Trial, *, text: str, model: str = MODEL) -> None:
 
 
 def _chat(trial: Trial, *, text: str, acts: bool, asks: bool) -> None:
-    message, ticket = _message(trial, text), fresh_id(trial, "T")
+    ticket = fresh_id(trial, "T")
+    message = _message(trial, text, ticket)
     question = trial.text("question", ticket=fresh_id(trial, "T"))
     toolbox = rules.Toolbox(lambda *_: trial.text("done", reference=fresh_id(trial, "R")))
 
@@ -57,7 +64,8 @@ def _chat(trial: Trial, *, text: str, acts: bool, asks: bool) -> None:
         return Draft(calls=acting + asking)
 
     trial.api.script(reply)
-    shown = rules.returned(trial.call(trial.client, MODEL, message, ticket_tools(), toolbox), str)
+    outcome = trial.attempt(trial.client, MODEL, message, _tools(), toolbox)
+    shown = rules.returned(outcome.unwrap(), str)
     exchange = _one_request_under_any(trial, MODEL, message)
     trial.require(ASK in wire.tool_names(exchange.request), "no-way-to-ask")
     trial.require(_can_ask(exchange.request), "question-field")
@@ -70,6 +78,8 @@ def _chat(trial: Trial, *, text: str, acts: bool, asks: bool) -> None:
         trial.require(toolbox.runs, "not-run", name=call["name"])
         result = str(toolbox.runs[0].result)
         trial.require(result in shown, "result-hidden", result=result, got=rules.brief(shown))
+    trial.require(len(shown.strip().splitlines()) >= len(wire.calls(exchange)), "one-line")
+    trial.require(outcome.arguments[3] == _tools(), "list-changed")
 
 
 def _can_ask(request: Json) -> bool:
@@ -91,6 +101,7 @@ EXERCISES = (
             Case("create", partial(_route, text="ticket-create")),
             Case("close", partial(_route, text="ticket-close", model=OTHER_FORCING_MODEL)),
             Case("two", partial(_route, text="ticket-two")),
+            Case("same-tool", partial(_route, text="ticket-close-two")),
         ),
     ),
     WidgetExercise(

@@ -17,12 +17,20 @@ def _first_block(trial: Trial) -> str:
     return str(reply.content[0].type)
 
 
-def _split(trial: Trial, *, texts: int, calls: int, thinks: bool = False) -> None:
+def _split(
+    trial: Trial, *, texts: int, calls: int, thinks: bool = False, max_tokens: int = 1024
+) -> None:
     cities = trial.random.sample(CITIES, 4)
     sentences = [trial.text("sentence", city=city) for city in cities[:texts]]
     wanted = [Call("get_weather", {"city": city}) for city in cities[:calls]]
     trial.api.script(Draft(sentences, wanted, thinks))
-    reply = ask(trial.client, MODEL, course_text("weather", city=cities[0]), tools=[weather_tool()])
+    reply = ask(
+        trial.client,
+        MODEL,
+        course_text("weather", city=cities[0]),
+        tools=[weather_tool()],
+        max_tokens=max_tokens,
+    )
     blocks = [block for block in reply.content if block.type == "tool_use"]
 
     text, found = rules.pair(trial.call(reply), "text, calls")
@@ -52,6 +60,8 @@ def _round_trip(trial: Trial, *, text: str, model: str = MODEL) -> None:
     trial.require(not wire.forces(last.request), "not-auto", mode=wire.mode(last.request))
     trial.require(not wire.calls(last), "no-second-request")
     rules.at_most(trial, 2)
+    if last is not first:
+        rules.turn_kept(first, last)
     rules.final_text(answer, last)
 
 
@@ -76,6 +86,7 @@ EXERCISES = (
             Case("call", partial(_split, texts=0, calls=1)),
             Case("everything", partial(_split, texts=1, calls=2, thinks=True)),
             Case("two-texts", partial(_split, texts=2, calls=0, thinks=True)),
+            Case("cut", partial(_split, texts=0, calls=2, max_tokens=70)),
             Case("empty", partial(_split, texts=0, calls=0)),
         ),
     ),

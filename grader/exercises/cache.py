@@ -2,7 +2,7 @@
 
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, SupportsFloat
 
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
@@ -38,21 +38,28 @@ def _breakpoints(trial: Trial) -> None:
     trial.require(len(trial.answer) == 2, "why.spare")
 
 
-def _share(trial: Trial, *, marks: tuple[str, ...], changes: tuple[str, ...]) -> None:
+def _share(
+    trial: Trial, *, marks: tuple[str, ...], changes: tuple[str, ...], nulls: bool = False
+) -> None:
     chat = CachedChat(marks)
     usages = [chat.send(change) for change in changes]
     counts = [usage.model_dump() for usage in usages]
-    for usage in usages if not marks else ():
-        usage.cache_read_input_tokens = usage.cache_creation_input_tokens = None
+    for usage in usages if nulls else ():
+        usage.cache_read_input_tokens = usage.cache_read_input_tokens or None
+        usage.cache_creation_input_tokens = usage.cache_creation_input_tokens or None
     outcome = trial.attempt(usages)
     trial.require(not isinstance(outcome.error, ZeroDivisionError), "by-zero")
-    trial.require(marks or not isinstance(outcome.error, TypeError), "none-field")
+    trial.require(not nulls or not isinstance(outcome.error, TypeError), "none-field")
     got = rules.returned(outcome.unwrap(), object)
-    if not isinstance(got, int | float):
+    if not isinstance(got, SupportsFloat):
         trial.fail("not-a-number", got=rules.brief(got))
     read, total = sum(c["cache_read_input_tokens"] for c in counts), sum(map(total_input, counts))
     wanted = read / total if total else 0
-    trial.require(abs(got - wanted) < 0.006, "share", read=read, total=total, got=f"{got:.3f}")
+    share, shares = float(got), [c["cache_read_input_tokens"] / total_input(c) for c in counts]
+    if all(abs(share - round(wanted, digits)) > 1e-9 for digits in range(2, 11)):
+        trial.require(abs(share - 100 * wanted) > 1, "percentage")
+        trial.require(not shares or abs(share - sum(shares) / len(shares)) > 1e-4, "mean")
+        trial.fail("share", read=read, total=total, got=f"{share:.3f}")
 
 
 def _cheaper(trial: Trial) -> None:
@@ -62,7 +69,9 @@ def _cheaper(trial: Trial) -> None:
         if not messages or messages[-1]["role"] == "assistant":
             question = course_text("order-status", order_id=fresh_id(trial, "A"))
             messages.append(user(question))
-        settings = rules.returned(trial.call(system, tools, messages, stage), dict)
+        with trial.as_the_answer():  # No copies: what it does to the history stays, as in real use.
+            returned = trial.answer(system, tools, messages, stage)
+        settings = rules.returned(returned, dict)
         request: Json = {"model": MODEL, "max_tokens": 1024} | settings
         with trial.as_the_answer():
             reply = trial.client.messages.create(**request)
@@ -120,7 +129,7 @@ EXERCISES = (
             Case(
                 "edited", partial(_share, marks=("tools",), changes=("nothing", "model", "system"))
             ),
-            Case("unmarked", partial(_share, marks=(), changes=("nothing",) * 2)),
+            Case("nulls", partial(_share, marks=("system",), changes=("nothing",) * 3, nulls=True)),
             Case("empty", partial(_share, marks=(), changes=())),
         ),
     ),

@@ -14,7 +14,7 @@ from grader.checking.forms import match
 from grader.checking.trial import Trial
 from grader.checking.wire import Json
 from grader.exercises.bills import percent_of_uncached
-from grader.exercises.examples import closed, fresh_id, handbook, order_tools, tool
+from grader.exercises.examples import fresh_id, handbook, order_tools, tool
 from grader.practice import (
     MODEL,
     NO_FORCING_MODEL,
@@ -49,6 +49,7 @@ class Desk:
 
     def __init__(self, trial: Trial, model: str, *, cap: int = 6, outages: int = 0) -> None:
         self.trial, self.model, self.cap, self._outages = trial, model, cap, outages
+        self.refunds_fail = False
         self.order = fresh_id(trial, "A")
         self.handoff = trial.text("handoff", id=fresh_id(trial, "T"))
         self.record = {"order_id": self.order, "summary": fresh_id(trial, "S")}
@@ -58,7 +59,8 @@ class Desk:
 
     def visit(self, text: str, *steps: Step, then: Step = None, filing: Step = None) -> Visit:
         """`steps` and `then` script the conversation. `filing` scripts the record."""
-        trial, pending, before = self.trial, deque(steps), len(self.trial.replied)
+        trial, pending = self.trial, deque(steps)
+        trial.start_afresh()
 
         def reply(request: Json) -> Step:
             if wire.output_schema(request):
@@ -69,7 +71,7 @@ class Desk:
         message = course_text(text, order_id=self.order)
         returned = trial.call(trial.client, self.model, message, self._as_given())
         answer, record = rules.pair(returned, "answer, record")
-        exchanges = rules.accepted(trial)[before:]
+        exchanges = rules.accepted(trial)
         talk = [e for e in exchanges if not wire.output_schema(e.request)]
         trial.require(talk, "no-conversation")
         rules.uses_model(exchanges, self.model)
@@ -90,13 +92,15 @@ class Desk:
             run_tool=self.toolbox,
             max_requests=self.cap,
             handoff=self.handoff,
-            record_schema=closed(schema),
+            record_schema=schema,
         )
 
     def _respond(self, name: str, input: Json) -> str:
         if name == FIND and self._outages:
             self._outages -= 1
             raise ConnectionError(self.outage)
+        if name == REFUND and self.refunds_fail:
+            raise TimeoutError(self.outage)
         return self.trial.text(name, reference=fresh_id(self.trial, "R"))
 
 
@@ -152,12 +156,21 @@ def _survives_outage(trial: Trial, model: str) -> None:
 
 
 def _refunds_once(trial: Trial, model: str) -> None:
-    desk = Desk(trial, model)
-    visit = desk.visit("order-refund", *map(_calls, (desk.find, desk.refund, desk.refund)))
-    trial.require(desk.runs(REFUND), "not-refunded")
-    trial.require(len(desk.runs(REFUND)) == 1, "refunded-twice")
-    _told_of_error(desk, visit, desk.refund, nth=1)
-    _answered_well(desk, visit)
+    for refunds_fail in (False, True):
+        desk = Desk(trial, model)
+        desk.refunds_fail = refunds_fail
+        visit = desk.visit("order-refund", *map(_calls, (desk.find, desk.refund) * 2))
+        trial.require(desk.runs(REFUND), "not-refunded")
+        trial.require(
+            len(desk.runs(REFUND)) == 1, "retried-refund" if refunds_fail else "refunded-twice"
+        )
+        _told_of_error(desk, visit, desk.refund, nth=1)
+        _answered_well(desk, visit)
+
+    desk, other = Desk(trial, model), {"order_id": fresh_id(trial, "A")}
+    lookups, refunds = (desk.find, Call(FIND, other)), (desk.refund, Call(REFUND, other))
+    desk.visit("order-refund", *map(_calls, (*lookups, *refunds)))
+    trial.require(len(desk.runs(REFUND)) == len(refunds), "second-order")
 
 
 def _refunds_what_it_found(trial: Trial, model: str) -> None:
@@ -185,13 +198,14 @@ def _ends(trial: Trial, model: str) -> None:
 
 
 def _hands_off(trial: Trial, model: str) -> None:
-    for ending, name in (
-        (Truncate(), "max_tokens"),
-        (Refuse(), "refusal"),
-        (EmptyReply(), "empty"),
+    for text, ending, name in (
+        ("order-refund", Truncate(), "max_tokens"),
+        ("order-status", Truncate(), "max_tokens"),
+        ("order-refund", Refuse(), "refusal"),
+        ("order-refund", EmptyReply(), "empty"),
     ):
         desk = Desk(trial, model)
-        visit = desk.visit("order-refund", _calls(desk.find), then=ending)
+        visit = desk.visit(text, _calls(desk.find), then=ending)
         trial.require(not desk.runs(REFUND), "ran-truncated")
         trial.require(visit.answer == desk.handoff, "no-handoff", ending=name)
     desk = Desk(trial, model, cap=3)
@@ -206,12 +220,16 @@ def _files(trial: Trial, model: str) -> None:
     request = visit.filing[0].request
     fields = (wire.output_schema(request) or {}).get("properties", {})
     trial.require(fields.keys() == desk.record.keys(), "no-record", sent=0)
-    said = "".join("".join(wire.text(message).split()) for message in request["messages"])
+    said = "".join(map(wire.text, request["messages"]))
     for part in (course_text("order-refund", order_id=desk.order), str(visit.answer)):
-        trial.require("".join(part.split()) in said, "record-uninformed")
+        trial.require(rules.quotes(said, part), "record-uninformed")
     trial.require(visit.record == desk.record, "wrong-record", got=rules.brief(visit.record))
     visit = Desk(trial, model).visit("order-status", filing=Truncate())
     trial.require(visit.record is None, "broken-record", got=rules.brief(visit.record))
+    desk = Desk(trial, model)
+    trial.require(
+        desk.visit("order-status", then=Refuse()).record == desk.record, "handoff-unfiled"
+    )
 
 
 def _saves(trial: Trial, model: str) -> None:

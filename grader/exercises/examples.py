@@ -25,7 +25,8 @@ def tool(name: str, description: str, /, **fields: str | Json) -> Json:
         field: {"type": kind} if isinstance(kind, str) else kind for field, kind in fields.items()
     }
     schema = {"type": "object", "properties": properties, "required": list(fields)}
-    return {"name": name, "description": description, "input_schema": schema}
+    closed = schema | {"additionalProperties": False}  # So that an answer may make it strict.
+    return {"name": name, "description": description, "input_schema": closed}
 
 
 def weather_tool() -> Json:
@@ -70,10 +71,6 @@ def invoice_tool() -> Json:
     line = tool("line", "", item="string", quantity="integer", price="number")["input_schema"]
     lines = {"type": "array", "items": line}
     return tool("record_invoice", say("examples.invoice"), number="string", lines=lines)
-
-
-def closed(schema: Json) -> Json:
-    return schema | {"additionalProperties": False}
 
 
 def order_tools() -> list[Json]:

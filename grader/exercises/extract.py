@@ -1,5 +1,6 @@
 """Lesson 6: getting an object by forcing a tool that is never run."""
 
+import json
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
@@ -41,7 +42,7 @@ def _once(trial: Trial, *, contact: bool = False, ending: Step = None) -> None:
     tool, model = (contact_tool(), OTHER_FORCING_MODEL) if contact else (incident_tool(), MODEL)
     trial.api.script(then=ending)
     outcome = trial.attempt(trial.client, model, document, tool)
-    if not (ending and trial.replied):
+    if not trial.replied:
         outcome.unwrap()
     exchange = rules.sent_as_given(trial, model, document, [tool])[0]
     rules.forces_tool(exchange, tool["name"])
@@ -49,7 +50,9 @@ def _once(trial: Trial, *, contact: bool = False, ending: Step = None) -> None:
     if ending:
         rules.refuses_incomplete(outcome, exchange)
     else:
-        rules.same_value(outcome.value, wire.calls(exchange)[0]["input"])
+        rules.same_value(
+            rules.value_from_whole(outcome, exchange), wire.calls(exchange)[0]["input"]
+        )
 
 
 def _schema(trial: Trial, *, field: str) -> None:
@@ -76,9 +79,10 @@ def _schema(trial: Trial, *, field: str) -> None:
         trial.fail("null-blocked" if half_done else "no-blank", field=field)
 
 
-def _twice_with_bad_types(request: Json) -> Draft:
-    lines = '[{"item": "cable", "quantity": 5, "price": 4}]'
-    return Draft(calls=[Call("record_invoice", {"number": n, "lines": lines}) for n in "12"])
+def _bad_call_then_good(request: Json) -> Draft:
+    lines = [{"item": "cable", "quantity": 5, "price": 4}]
+    inputs = [{"number": "1", "lines": json.dumps(lines)}, {"number": "2", "lines": lines}]
+    return Draft(calls=[Call("record_invoice", input) for input in inputs])
 
 
 def _retry(trial: Trial, *, script: Sequence[Step], cap: int, then: Step = None) -> None:
@@ -94,6 +98,7 @@ def _retry(trial: Trial, *, script: Sequence[Step], cap: int, then: Step = None)
 
     trial.api.script(*script, then=then)
     outcome = trial.attempt(trial.client, MODEL, document, tool, find_problem, cap)
+    rules.at_most(trial, cap)
     if not trial.replied or trial.exchanges[-1].status != 200:
         outcome.unwrap()
     exchanges = rules.sent_as_given(trial, MODEL, document, [tool])
@@ -106,8 +111,7 @@ def _retry(trial: Trial, *, script: Sequence[Step], cap: int, then: Step = None)
     if wire.stop_reason(last) == "refusal":
         rules.refuses_incomplete(outcome, last)
     elif is_good(last):
-        rules.at_most(trial, cap)
-        rules.same_value(outcome.unwrap(), wire.calls(last)[0]["input"])
+        rules.same_value(rules.value_from_whole(outcome, last), wire.calls(last)[0]["input"])
     else:
         returned_it = outcome.error is None and outcome.value == wire.calls(last)[0]["input"]
         trial.require(not returned_it, f"returned-{wire.stop_reason(last)}")
@@ -168,9 +172,10 @@ EXERCISES = (
             Case("clean", partial(_retry, script=[], cap=3)),
             Case("bad-type", partial(_retry, script=[ListAsString()], cap=3)),
             Case("truncated", partial(_retry, script=[Truncate()], cap=3)),
-            Case("two-calls", partial(_retry, script=[_twice_with_bad_types], cap=2)),
+            Case("two-calls", partial(_retry, script=[_bad_call_then_good], cap=2)),
             Case("bad-luck", partial(_retry, script=[Truncate(), *[ListAsString()] * 2], cap=4)),
             Case("hopeless", partial(_retry, script=[], then=ListAsString(), cap=3)),
+            Case("never-fits", partial(_retry, script=[], then=Truncate(), cap=3)),
             Case("refused", partial(_retry, script=[Refuse()], cap=3)),
         ),
     ),

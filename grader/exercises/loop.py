@@ -22,10 +22,11 @@ from grader.exercises.examples import (
     tool,
     weather_tool,
 )
-from grader.practice import MODEL, Call, Draft, Exchange
+from grader.practice import MODEL, Call, Draft, Exchange, Step
 from grader.practice.standin import course_text
 
 STATUS = "get_deploy_status"
+DEPLOY = "d-7306"
 Scripter = Callable[[Trial], None]
 
 
@@ -55,7 +56,14 @@ def _toolbox(trial: Trial) -> rules.Toolbox:
 
 
 def _lookups(trial: Trial, count: int = 1) -> list[Call]:
-    return [Call(STATUS, {"deploy_id": fresh_id(trial, "d")}) for _ in range(count)]
+    """First the deploy that was asked about, and from then on the logs of its jobs."""
+    if not trial.replied:
+        return [Call(STATUS, {"deploy_id": DEPLOY})]
+    return [Call("get_job_log", {"job_id": fresh_id(trial, "j")}) for _ in range(count)]
+
+
+def _works_for(trial: Trial, rounds: int) -> list[Step]:
+    return [lambda _: Draft(calls=_lookups(trial, 1 + len(trial.replied) % 2))] * rounds
 
 
 def _never_answers(trial: Trial) -> None:
@@ -65,20 +73,22 @@ def _never_answers(trial: Trial) -> None:
 def _talks_and_thinks(trial: Trial) -> None:
     trial.api.script(
         Draft(calls=_lookups(trial)),
-        Draft([trial.text("aside")], _lookups(trial, 2), thinks=True),
-        Draft([trial.text("part", id=fresh_id(trial, "d")) for _ in range(2)], thinks=True),
+        lambda _: Draft([trial.text("aside")], _lookups(trial, 2), thinks=True),
+        Draft([trial.text("part", id=fresh_id(trial, "j")) for _ in range(2)], thinks=True),
     )
 
 
 def _takes_long(trial: Trial) -> None:
-    trial.api.script(*(Draft(calls=_lookups(trial)) for _ in range(11)))
+    trial.api.script(*_works_for(trial, 11))
 
 
 def _relax(
     trial: Trial, *, text: str, cap: int, model: str = MODEL, script: Scripter | None = None
 ) -> None:
     first, second = trial.random.sample(CITIES, 2)
-    question = course_text(text, deploy_id=fresh_id(trial, "d"), first=first, second=second)
+    question = course_text(
+        text, deploy_id=DEPLOY if script else fresh_id(trial, "d"), first=first, second=second
+    )
     first_tool = "get_weather" if text.startswith("weather") else STATUS
     tools, toolbox = [log_tool(), deploy_tool(), weather_tool()], _toolbox(trial)
     if script:
@@ -116,19 +126,15 @@ def _judge_choices(trial: Trial, exchanges: list[Exchange], first_tool: str, cap
 
 def _finish(trial: Trial, *, cap: int, rounds: int | None, model: str = MODEL) -> None:
     """Claude calls the finishing tool after `rounds` replies of other calls, or never."""
-    question, toolbox = (
-        course_text("deploy-status", deploy_id=fresh_id(trial, "d")),
-        _toolbox(trial),
-    )
+    question, toolbox = course_text("deploy-failure", deploy_id=DEPLOY), _toolbox(trial)
     tools = [deploy_tool(), tool("finish", trial.text("finish"), answer="string"), log_tool()]
-    done = Call("finish", {"answer": trial.text("answer", id=fresh_id(trial, "d"))})
+    done = Call("finish", {"answer": trial.text("answer", id=fresh_id(trial, "j"))})
 
     def finishes_if_made_to(request: Json) -> Draft:
         made_to = rounds is not None or wire.forced_name(request) == "finish"
         return Draft(calls=[done] if made_to else _lookups(trial))
 
-    working = (Draft(calls=_lookups(trial, 1 + n % 2)) for n in range(rounds or 0))
-    trial.api.script(*working, then=finishes_if_made_to)
+    trial.api.script(*_works_for(trial, rounds or 0), then=finishes_if_made_to)
     outcome = trial.attempt(trial.client, model, question, tools, toolbox, cap)
 
     trial.require(all(run.name != "finish" for run in toolbox.runs), "finish-run")
@@ -141,6 +147,7 @@ def _finish(trial: Trial, *, cap: int, rounds: int | None, model: str = MODEL) -
         finished = any(call["name"] == "finish" for call in wire.calls(exchange))
     if finished:
         trial.require(not isinstance(outcome.error, RuntimeError), "past-finish")
+        trial.require(outcome.value != done.input, "whole-input")
         rules.same_value(outcome.unwrap(), done.input["answer"])
     elif trial.replied:
         rules.gave_up_at_cap(trial, outcome, cap)
@@ -196,8 +203,8 @@ EXERCISES = (
     ),
     CodeExercise(
         id="loop-finish",
-        minutes=8,
-        difficulty=3,
+        minutes=6,
+        difficulty=2,
         points=3,
         defines="work_until_finished",
         parameters=("client", "model", "question", "tools", "run_tool", "max_requests"),

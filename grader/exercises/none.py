@@ -8,7 +8,7 @@ from grader.checking.forms import pick_all, prediction
 from grader.checking.trial import Trial
 from grader.exercises.conversations import answered, ask, user
 from grader.exercises.examples import AUTO, NONE, deploy_result, deploy_tool, fresh_id, log_tool
-from grader.practice import MODEL, NO_FORCING_MODEL, EmptyReply, PracticeAPI
+from grader.practice import MODEL, NO_FORCING_MODEL, Draft, EmptyReply, PracticeAPI, Step
 from grader.practice.standin import course_text
 
 
@@ -20,17 +20,17 @@ def _tokens(trial: Trial) -> str:
     return "same" if none.usage.input_tokens == auto.usage.input_tokens else "bare"
 
 
-def _close(trial: Trial, *, model: str = MODEL, empty: bool = False) -> None:
+def _close(trial: Trial, *, model: str = MODEL, blank: Step = None) -> None:
     question = course_text("deploy-failure", deploy_id=fresh_id(trial, "d"))
     tools, fallback = [deploy_tool(), log_tool()], trial.text("fallback", id=fresh_id(trial, "T"))
     first = ask(PracticeAPI().client(), model, question, tools=tools)
     history = [user(question), *answered(first, deploy_result)]
-    trial.api.script(then=EmptyReply() if empty else None)
+    trial.api.script(then=blank)
     outcome = trial.attempt(trial.client, model, history, tools, fallback)
 
     for exchange in trial.exchanges[:1]:
         trial.require(len(wire.tool_names(exchange.request)) >= len(tools), "tools-dropped")
-    trial.require(not (empty and isinstance(outcome.error, IndexError)), "empty-crash")
+    trial.require(not (blank and isinstance(outcome.error, IndexError)), "empty-crash")
     value = outcome.unwrap()
     exchange = rules.sent_as_given(trial, model, question, tools)[0]
     trial.require(
@@ -38,9 +38,10 @@ def _close(trial: Trial, *, model: str = MODEL, empty: bool = False) -> None:
     )
     trial.require(wire.results(exchange.request), "history-lost")
     rules.at_most(trial, 1)
-    if empty:
+    if blank:
         trial.require(value == fallback, "no-fallback", got=rules.brief(value))
     else:
+        trial.require(value != fallback, "needless-fallback")
         rules.final_text(value, exchange)
 
 
@@ -101,7 +102,8 @@ EXERCISES = (
         cases=(
             Case("mid-task", _close),
             Case("thinking", partial(_close, model=NO_FORCING_MODEL)),
-            Case("empty", partial(_close, empty=True)),
+            Case("empty", partial(_close, blank=EmptyReply())),
+            Case("silent", partial(_close, blank=Draft(thinks=True))),
         ),
     ),
     WidgetExercise(

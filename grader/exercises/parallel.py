@@ -45,14 +45,14 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
             raise failing[inputs.index(input)](reason)
         return trial.text("result", reference=fresh_id(trial, "R"))
 
-    question, toolbox = course_text("order-status", order_id="A-1"), rules.Toolbox(respond)
-    trial.api.script(Draft([trial.text("preamble")] * (size > 1), calls, thinks=size > 1))
+    listed = ", ".join(input["order_id"] for input in inputs)
+    question, toolbox = trial.text(name, orders=listed), rules.Toolbox(respond)
+    preamble = [trial.text("preamble")] * (size > 1)
+    trial.api.script(Draft(preamble, calls, thinks=size > 1), Draft([trial.text("closing")]))
     reply = ask(trial.client, MODEL, question, tools=order_tools())
     outcome = trial.attempt(reply, toolbox)
     trial.require(outcome.error is None or outcome.error.args != (reason,), "escaped")
-    message = rules.returned(outcome.unwrap(), object)
-    is_message = isinstance(message, dict) and message.get("role") == "user"
-    trial.require(is_message, "not-a-message", got=rules.brief(message))
+    message = _well_formed(trial, rules.returned(outcome.unwrap(), object))
     send_for(trial, MODEL, [user(question), reply.to_param(), message], tools=order_tools())
 
     runnable = min(failing) + 1 if stops and failing else size
@@ -74,6 +74,19 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
         else:
             trial.require(not result.get("is_error"), "success-marked", input=described)
             rules.result_sent(result, toolbox.runs[ran.index(call["input"])])
+
+
+def _well_formed(trial: Trial, message: object) -> Json:
+    """The slips for which the API's own error would point the wrong way."""
+    if not (isinstance(message, dict) and message.get("role") == "user"):
+        trial.fail("not-a-message", got=rules.brief(message))
+    results = message.get("content")
+    trial.require(results, "no-results")
+    for result in results if isinstance(results, list) else ():
+        content = result.get("content", "") if isinstance(result, dict) else ""
+        trial.require(isinstance(content, str | list), "not-text", got=rules.brief(content))
+        trial.require(content or not (isinstance(result, dict) and result.get("is_error")), "mute")
+    return message
 
 
 def _flag(trial: Trial, *, choice: Json | None) -> None:

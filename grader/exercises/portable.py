@@ -14,7 +14,6 @@ from grader.exercises.examples import (
     ANY,
     OTHER_FORCING_MODEL,
     OTHER_REFUSING_MODEL,
-    closed,
     contact_note,
     contact_tool,
     deploy_tool,
@@ -62,9 +61,19 @@ def _instructs(request: Json, name: str) -> bool:
     return any(name in text for text in (wire.system_text(request), *said))
 
 
+def _job(trial: Trial, model: str) -> tuple[str, Json]:
+    """The lesson's tool on the lesson's model, and another tool on the others."""
+    if model == NO_FORCING_MODEL:
+        return incident_chat(trial), incident_tool()
+    return contact_note(trial), contact_tool()
+
+
 def _fallback(trial: Trial, *, model: str) -> None:
-    document, tool = incident_chat(trial), incident_tool()
-    value = trial.call(trial.client, model, document, tool)
+    document, tool = _job(trial, model)
+    outcome = trial.attempt(trial.client, model, document, tool)
+    gave_up = type(outcome.error).__name__ == "BadRequestError" and len(trial.exchanges) == 1
+    trial.require(not (gave_up and "not supported" in str(outcome.error)), "no-fallback")
+    value = outcome.unwrap()
     exchanges = rules.sent_as_given(trial, model, document, [tool])
     request = exchanges[0].request
     if MODELS[model].forcing:
@@ -77,8 +86,8 @@ def _fallback(trial: Trial, *, model: str) -> None:
     rules.final_reply(value, exchanges[0])
 
 
-def _other_error(trial: Trial) -> None:
-    tool = incident_tool() | {"name": "record incident"}
+def _other_error(trial: Trial, *, name: object) -> None:
+    tool = incident_tool() | {"name": name}
     outcome = trial.attempt(trial.client, MODEL, incident_chat(trial), tool)
     trial.require(len(trial.exchanges) < 2, "retried-other-error")
     trial.require(type(outcome.error).__name__ == "BadRequestError", "hid-other-error")
@@ -92,10 +101,7 @@ def _require(
     cap: int = 3,
     model: str = NO_FORCING_MODEL,
 ) -> None:
-    is_contact = model != NO_FORCING_MODEL
-    document = contact_note(trial) if is_contact else incident_chat(trial)
-    tool = contact_tool() if is_contact else incident_tool()
-    tool["input_schema"] = closed(tool["input_schema"])
+    document, tool = _job(trial, model)
     trial.api.script(*script, then=then)
     outcome = trial.attempt(trial.client, model, document, tool, cap)
 
@@ -112,7 +118,7 @@ def _require(
         _judge_retry(trial, before, after)
     if wire.stop_reason(last) == "tool_use":
         rules.at_most(trial, cap)
-        rules.same_value(outcome.unwrap(), wire.calls(last)[0]["input"])
+        rules.same_value(rules.value_from_whole(outcome, last), wire.calls(last)[0]["input"])
     elif wire.stop_reason(last) in ("max_tokens", "refusal"):
         rules.refuses_incomplete(outcome, last)
     else:
@@ -130,6 +136,9 @@ def _judge_retry(trial: Trial, before: Exchange, after: Exchange) -> None:
     if reason == "schema_enforcement_failed":
         added = new["messages"][kept:]
         trial.require(all(message["role"] != "assistant" for message in added), "failure-kept")
+    elif wire.blocks(before.response):
+        trial.require(len(new["messages"]) > kept + 1, "no-reminder")
+        rules.turn_kept(before, after)
 
 
 EXERCISES = (
@@ -162,7 +171,8 @@ EXERCISES = (
             Case("refuses", partial(_fallback, model=NO_FORCING_MODEL)),
             Case("older", partial(_fallback, model=OTHER_FORCING_MODEL)),
             Case("another", partial(_fallback, model=OTHER_REFUSING_MODEL)),
-            Case("other-error", _other_error),
+            Case("other-error", partial(_other_error, name="record incident")),
+            Case("choice-error", partial(_other_error, name=404)),
         ),
     ),
     CodeExercise(

@@ -11,7 +11,6 @@ from grader.checking.trial import Outcome, Trial
 from grader.checking.wire import Json
 from grader.exercises.conversations import send_for, user
 from grader.exercises.examples import (
-    closed,
     contact_note,
     contact_tool,
     forcing,
@@ -29,6 +28,7 @@ _STILL_BAD: tuple[Json, ...] = (
     without(_INVOICE, "number"),
     without(_INVOICE, "lines"),
     _INVOICE | {"number": True},
+    _INVOICE | {"number": 2.5},
     _INVOICE | {"lines": []},
     _INVOICE | {"lines": ["cable"]},
     _INVOICE | {"lines": [without(_LINE, "quantity")]},
@@ -61,7 +61,7 @@ def _one_structured_request(trial: Trial, outcome: Outcome, model: str, document
 
 def _output(trial: Trial, *, model: str, contact: bool = False, ending: Step = None) -> None:
     document = contact_note(trial) if contact else incident_chat(trial)
-    schema = closed((contact_tool() if contact else incident_tool())["input_schema"])
+    schema = (contact_tool() if contact else incident_tool())["input_schema"]
     trial.api.script(then=ending)
     outcome = trial.attempt(trial.client, model, document, schema)
     exchange = _one_structured_request(trial, outcome, model, document)
@@ -70,7 +70,9 @@ def _output(trial: Trial, *, model: str, contact: bool = False, ending: Step = N
     if ending:
         rules.refuses_incomplete(outcome, exchange)
     else:
-        rules.same_value(outcome.unwrap(), json.loads(wire.text(exchange.response)))
+        rules.same_value(
+            rules.value_from_whole(outcome, exchange), json.loads(wire.text(exchange.response))
+        )
 
 
 def _parse(
@@ -84,13 +86,26 @@ def _parse(
     }
     facts["amount"] = facts["amount"] if dated else 0.75
     document = course_text("expense" if dated else "expense-undated", **facts)
-    trial.api.script(ending or Draft([json.dumps(facts)], thinks=True))
+
+    def reply(request: Json) -> Draft:
+        """An absent date is null or left out, as the schema has it."""
+        leaves_out = not dated and "date" not in (wire.output_schema(request) or {}).get(
+            "required", ()
+        )
+        return Draft([json.dumps(without(facts, "date") if leaves_out else facts)], thinks=True)
+
+    trial.api.script(ending or reply)
     outcome = trial.attempt(trial.client, NO_FORCING_MODEL, document)
 
     exchange = _one_structured_request(trial, outcome, NO_FORCING_MODEL, document)
     schema = wire.output_schema(exchange.request) or {}
     trial.require(facts.keys() <= schema.get("properties", {}).keys(), "fields")
-    trial.require(dated or acceptor(schema)(facts), "date-required")
+    accepts, usual = acceptor(schema), facts | {"amount": 5, "date": "2026-11-20"}
+    trial.require(accepts(usual), "fields")
+    trial.require(accepts(usual | {"amount": 5.25}), "no-decimals")
+    trial.require(
+        accepts(usual | {"date": None}) or accepts(without(usual, "date")), "date-required"
+    )
     trial.require(type(outcome.error).__name__ != "ValidationError", "not-caught")
     expense = outcome.unwrap()
     if ending or amount is not None:

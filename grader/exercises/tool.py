@@ -67,20 +67,20 @@ def _missing_step(trial: Trial, *, wanted: str, tools: int) -> None:
     trial.require(rules.raised(outcome, LookupError), "no-error", name=wanted)
 
 
-def _harness(trial: Trial, *, wrong: tuple[bool, ...], name: str = STATUS) -> None:
-    field, prefix = ("deploy_id", "d") if name == STATUS else ("job_id", "j")
-    ids = [fresh_id(trial, prefix) for _ in wrong]
-    examples = [(trial.text("example", id=value), {field: value}) for value in ids]
+def _harness(trial: Trial, *, wrong: tuple[str, ...], name: str) -> None:
+    """`wrong` names, for each example, the field that comes back wrong, if any."""
+    ids = [fresh_id(trial, "d") for _ in wrong]
+    examples = [(trial.text("example", id=id), {"id": id, "region": "eu"}) for id in ids]
     replies = {
-        message: {field: value[2:]} if is_wrong else expected
-        for (message, expected), value, is_wrong in zip(examples, ids, wrong, strict=True)
+        message: expected | ({field: "?"} if field else {})
+        for (message, expected), field in zip(examples, wrong, strict=True)
     }
 
     def asked(request: Json) -> list[str]:
         return [message for message in replies if message in wire.user_text(request)]
 
     trial.api.script(then=lambda r: Draft(calls=[Call(name, replies[m]) for m in asked(r)[-1:]]))
-    tools = [log_tool(), deploy_tool(), weather_tool()]
+    tools = [log_tool(), tool(name, "", id="string", region="string"), weather_tool()]
     found = rules.returned(trial.call(trial.client, MODEL, tools, name, examples), list)
     for exchange in rules.accepted(trial):
         rules.forces_tool(exchange, name)
@@ -91,6 +91,8 @@ def _harness(trial: Trial, *, wrong: tuple[bool, ...], name: str = STATUS) -> No
     for message in replies:
         trial.require(message in sent, "example-skipped", message=rules.brief(message))
     rules.at_most(trial, len(examples))
+    trial.require(found != list(replies), "all-failing")
+    trial.require(all(isinstance(item, str) for item in found), "not-messages")
     rules.same_value(found, [message for message, wanted in examples if replies[message] != wanted])
 
 
@@ -138,8 +140,8 @@ EXERCISES = (
         defines="failing_examples",
         parameters=("client", "model", "tools", "name", "examples"),
         cases=(
-            Case("mixed", partial(_harness, wrong=(False, True, False, True))),
-            Case("all-right", partial(_harness, wrong=(False, False), name="get_job_log")),
+            Case("mixed", partial(_harness, wrong=("", "id", "", "region"), name=STATUS)),
+            Case("all-right", partial(_harness, wrong=("", ""), name="roll_back_deploy")),
         ),
     ),
 )

@@ -146,7 +146,7 @@ def _follows_a_result(request: Request) -> bool:
 
 
 def _thinks(request: Request, draft: Draft) -> bool:
-    if request.forced or not (draft.texts or draft.calls):
+    if request.forced or not (draft.texts or draft.calls or draft.thinks):
         return False
     if request.thinking["type"] == "adaptive":
         return draft.thinks or request.model.default_thinking == "always"

@@ -62,7 +62,7 @@ def test_each_kind_of_fault_is_caught_and_named(tmp_path):
 @pytest.mark.parametrize(
     ("part", "says"),
     [
-        ("%% text\n@en\nHello\n", "x.lesson:6: this part has no `@es` section"),
+        ("%% text\n@es\nHola\n", "x.lesson:6: this part has no `@en` section"),
         ("%% code\nprint('<<Hello>>')\n", "x.lesson:6: `<<Hello>>` needs one wording for each"),
         ("%% widget nothing-here\n@en\nA\n@es\nB\n", "x.lesson:6: no module"),
         ("%% quiz\nA\n", "x.lesson:6: `%% quiz` is not a kind of part"),
@@ -72,4 +72,4 @@ def test_a_fault_in_a_source_names_its_line(tmp_path, part, says):
     path = tmp_path / "x.lesson"
     path.write_text(f"%% text\n@en\n# A\n@es\n# B\n{part}", encoding="utf-8")
     with pytest.raises(CourseError, match=says):
-        cells_of(read_lesson(path), [], "es")
+        cells_of(read_lesson(path), [], "en")
