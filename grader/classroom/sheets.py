@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from grader.checking.exercise import CodeExercise
 from grader.checking.verdict import Status
 from grader.classroom.intake.items import Log, Skipped, skipped
 from grader.classroom.intake.learners import Learner
@@ -148,7 +149,9 @@ def _is_published(mark: Mark) -> bool:
 def _substantial_solutions(exercise_id: str) -> frozenset[str]:
     task = task_named(exercise_id)
     found = set()
-    for language in LANGUAGES if task.exercise.kind == "code" else ():
+    # Only functions: the right repairs of one schema all look alike.
+    is_function = isinstance(task.exercise, CodeExercise) and task.exercise.parameters is not None
+    for language in LANGUAGES if is_function else ():
         lines, given = _bare_lines(task.solution(language)), _bare_lines(task.starter(language))
         added = [line for line in lines if line not in given and re.search(r"\w", line)]
         if len(added) >= SUBSTANTIAL_LINES:

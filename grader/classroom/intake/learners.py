@@ -1,5 +1,6 @@
 """Groups files by learner. In doubt it keeps them apart: docs/classroom.md has the rules."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -52,7 +53,7 @@ def learners_of(items: list[Item], top_name: str) -> tuple[list[Learner], list[S
     for learner in learners:
         left_out += _beyond_the_limit(learner)
     _name_apart(learners)
-    return sorted(learners, key=lambda each: (words(each.name), each.name)), left_out
+    return sorted(learners, key=lambda each: _sort_key(each.name)), left_out
 
 
 def home_of(item: Item) -> Trail:
@@ -181,6 +182,11 @@ def _name_apart(learners: list[Learner]) -> None:
         while learner.name.casefold() in taken:
             learner.name += "′"
         taken.add(learner.name.casefold())
+
+
+def _sort_key(name: str) -> tuple[str, str]:
+    """`student2` comes before `student10`."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), " ".join(words(name))), name
 
 
 def _copies(items: list[Item]) -> set[Trail]:
