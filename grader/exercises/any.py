@@ -73,7 +73,9 @@ def _chat(trial: Trial, *, text: str, acts: bool, asks: bool) -> None:
     rules.calls_answered([exchange], toolbox)
     for call in wire.calls(exchange):
         if call["name"] == ASK:
-            trial.require(question in shown, "question-hidden", got=rules.brief(shown))
+            trial.require(
+                question in shown, "question-hidden", question=question, got=rules.brief(shown)
+            )
             continue
         trial.require(toolbox.runs, "not-run", name=call["name"])
         result = str(toolbox.runs[0].result)

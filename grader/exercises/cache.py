@@ -17,7 +17,7 @@ from grader.language import say
 from grader.practice import MODEL
 from grader.practice.standin import course_text
 
-BUDGET_PERCENT = 35
+BUDGET_PERCENT = 33
 _MODE_OF = {"lookup": "tool", "chat": "auto", "closing": "none"}
 
 
@@ -77,11 +77,16 @@ def _cheaper(trial: Trial) -> None:
             reply = trial.client.messages.create(**request)
         _still_works(trial, stage, system, messages)
         if calls_in(reply):
-            messages += answered(reply, lambda *_: f"{say('examples.order-result')}. " * 20)
+            messages += answered(reply, lambda *_: _tracking(trial))
         else:
             messages.append(reply.to_param())
     percent = percent_of_uncached(trial.replied)
     trial.require(percent <= BUDGET_PERCENT, _biggest_leak(trial), percent=percent)
+
+
+def _tracking(trial: Trial) -> str:
+    scans = (fresh_id(trial, "scan") for _ in range(14))
+    return f"{say('examples.order-result')} ({', '.join(scans)})"
 
 
 def _still_works(trial: Trial, stage: str, system: str, messages: list[Json]) -> None:

@@ -1,8 +1,10 @@
 """The tools and values that the checks of several lessons share, in the learner's language."""
 
+from functools import cache
+
 from grader.checking.trial import Trial
 from grader.checking.wire import Json
-from grader.language import say
+from grader.language import current_language, say
 from grader.practice import MODEL, MODELS
 from grader.practice.standin import course_text
 
@@ -82,6 +84,11 @@ def order_tools() -> list[Json]:
 
 def handbook() -> str:
     """A system prompt long enough to be cached on any current model."""
+    return _handbook(current_language())
+
+
+@cache
+def _handbook(language: str) -> str:
     return "\n".join(say("examples.rule", number=number) for number in range(1, 61))
 
 

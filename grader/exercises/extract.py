@@ -27,7 +27,7 @@ from grader.practice.standin import course_text
 
 INCIDENT = "record_incident"
 _FULL = {"severity": "sev2", "component": "checkout-api", "customer_impact": True}
-_NONSENSE = {"severity": ("sev9", "very bad", 2), "customer_impact": ("lots", 7)}
+_NONSENSE = {"severity": ("sev9", "???", 2), "customer_impact": ("???", 7)}
 _BLANKS = (None, "unknown", "desconocido", "desconocida")
 
 

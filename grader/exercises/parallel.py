@@ -53,6 +53,8 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
     outcome = trial.attempt(reply, toolbox)
     trial.require(outcome.error is None or outcome.error.args != (reason,), "escaped")
     message = _well_formed(trial, rules.returned(outcome.unwrap(), object))
+    given = len(message["content"])
+    trial.require(given >= size, "too-few", calls=size, results=given)
     send_for(trial, MODEL, [user(question), reply.to_param(), message], tools=order_tools())
 
     runnable = min(failing) + 1 if stops and failing else size
@@ -91,7 +93,9 @@ def _well_formed(trial: Trial, message: object) -> Json:
 
 def _flag(trial: Trial, *, choice: Json | None) -> None:
     tools, question = [weather_tool(), time_tool()], course_text("weather-and-time", city="Osaka")
-    changed = rules.returned(trial.call(choice), dict)
+    changed = trial.call(choice)
+    trial.require(choice or changed, "default-unlimited")
+    rules.returned(changed, dict)
     send_for(trial, MODEL, [user(question)], tools=tools, tool_choice=changed)
     wanted, sent = {"tool_choice": choice or AUTO}, trial.exchanges[0].request
     same = wire.mode(sent) == wire.mode(wanted) and wire.forced_name(sent) == wire.forced_name(

@@ -77,6 +77,7 @@ def _fallback(trial: Trial, *, model: str) -> None:
     exchanges = rules.sent_as_given(trial, model, document, [tool])
     request = exchanges[0].request
     if MODELS[model].forcing:
+        trial.require(wire.forces(request), "not-tried", model=model)
         rules.forces_tool(exchanges[0], tool["name"])
     else:
         trial.require(wire.mode(request) == "auto", "not-auto", mode=wire.mode(request))

@@ -18,7 +18,7 @@ from grader.exercises.examples import (
     incident_chat,
     incident_tool,
 )
-from grader.practice import MODEL, NO_FORCING_MODEL, Draft, Exchange, Refuse, Step, Truncate
+from grader.practice import MODEL, NO_FORCING_MODEL, Draft, Exchange, Fail, Refuse, Step, Truncate
 from grader.practice.standin import course_text
 
 _LINE = {"item": "cable", "quantity": 5}
@@ -119,6 +119,13 @@ def _parse(
     rules.same_value(found, facts)
 
 
+def _outage(trial: Trial) -> None:
+    trial.api.script(then=Fail(529))
+    document = course_text("expense-undated", merchant="Kiosko", amount=3)
+    outcome = trial.attempt(trial.client, NO_FORCING_MODEL, document)
+    trial.require(type(outcome.error).__name__ == "OverloadedError", "outage-hidden")
+
+
 _ROUTES = ("format", "strict", "forcing", "prompt")
 
 EXERCISES = (
@@ -167,6 +174,7 @@ EXERCISES = (
             Case("zero", partial(_parse, amount=0)),
             Case("truncated", partial(_parse, ending=Truncate())),
             Case("refused", partial(_parse, ending=Refuse())),
+            Case("outage", _outage),
         ),
     ),
     WidgetExercise(

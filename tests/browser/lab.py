@@ -16,16 +16,19 @@ _KERNEL_READY = re.compile(r"Python 3 \(ipykernel\) \| (Idle|Inactivo)")
 expect.set_options(timeout=PATIENCE)
 
 
-@contextmanager
 def started(folder, language, command=(sys.executable, "-m", "grader")):
-    """Yields the link that the command prints."""
-    log = folder.with_suffix(".log")
-    own = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"), str(folder.parent))
     arguments = ["start", folder, "--lang", language, "--no-browser", "--port", "0"]
+    return serving_lab([*command, *arguments], folder.with_suffix(".log"))
+
+
+@contextmanager
+def serving_lab(command, log):
+    """Yields the link that the command prints."""
+    own = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"), str(log.parent))
     with log.open("wb") as output:
         lab = psutil.Popen(
-            [*command, *arguments],
-            cwd=folder.parent,
+            command,
+            cwd=log.parent,
             env=os.environ | own,
             stdin=subprocess.DEVNULL,
             stdout=output,

@@ -1,0 +1,120 @@
+"""What a learner waits for in JupyterLab: its start, a first cell, and each widget."""
+
+import statistics
+import subprocess
+import sys
+from contextlib import redirect_stdout
+from io import StringIO
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import httpx2
+
+from grader.exercises.cached_chat import TIERS
+from grader.exercises.examples import incident_tool
+from grader.lessons.source import all_lessons
+from grader.lessons.tasks import all_tasks
+from grader.practice import MODEL
+from grader.widgets.check import panel_for
+from grader.widgets.play.cache import MAX_REQUESTS, CacheDiagram
+from grader.widgets.play.loop import MAX_STEPS, LoopStepper
+from grader.widgets.play.modes import ModeExplorer
+from grader.widgets.play.schema import SchemaLab
+from tests.benchmarks.timing import Row, median_time, side_by_side
+from tests.browser.lab import serving_lab, started
+
+LIBRARIES = "import anthropic"
+_IN_A_KERNEL = """
+import ipykernel.ipkernel, sys, time
+started = time.perf_counter()
+exec(sys.argv[1])
+print(time.perf_counter() - started, file=sys.stderr)
+"""
+
+
+def cell_time(code):
+    """In a new process that has loaded what any kernel has."""
+    ran = subprocess.run(
+        [sys.executable, "-c", _IN_A_KERNEL, code], capture_output=True, check=True
+    )
+    return float(ran.stderr)
+
+
+def first_cells():
+    rows = []
+    for lesson in (lesson for lesson in all_lessons() if lesson.is_numbered):
+        pairs = [
+            (cell_time(lesson.demonstrations("en")[0]), cell_time(LIBRARIES)) for _ in range(5)
+        ]
+        ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+        rows.append((ours / theirs, ours, theirs, lesson.name))
+    rows.sort()
+    for what, (_, ours, theirs, name) in (("median", rows[len(rows) // 2]), ("worst", rows[-1])):
+        yield Row(f"A lesson's first cell, {what}", ours, f"`{LIBRARIES}`", theirs, f"`{name}`")
+
+
+def starts(scratch):
+    def until_it_serves(lab):
+        with lab as link:
+            httpx2.get(link, follow_redirects=True, trust_env=False).raise_for_status()
+
+    def bare():
+        command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0"]
+        until_it_serves(serving_lab([*command, "--ip=127.0.0.1"], scratch / "bare.log"))
+
+    new = (scratch / f"copy-{number}" for number in count())
+    for what, folders in (("the first time", new), ("again", iter(lambda: scratch / "copy-0", 0))):
+        yield side_by_side(
+            f"`start`, {what}",
+            lambda folders=folders: until_it_serves(started(next(folders), "en")),
+            "bare JupyterLab",
+            bare,
+        )
+
+
+def panels(scratch):
+    """From the click to the HTML that the kernel sends back."""
+    times = {"Opening a panel": {}, "Check, in a widget exercise": {}, "A hint": {}}
+    with patch("grader.widgets.desk.folder", lambda: scratch), redirect_stdout(StringIO()):
+        for task in all_tasks():
+            panel = panel_for(task.id, {})
+            panel.open()
+            times["Opening a panel"][task.id] = median_time(
+                lambda task=task: panel_for(task.id, {}).open()
+            )
+            times["A hint"][task.id] = median_time(panel.hint_button.click)
+            if task.part.kind == "widget":
+                for field in task.exercise.fields:
+                    if field.kind == "one":
+                        panel.controls[field.name].widget.value = field.options[0]
+                click = panel.check_button.click
+                times["Check, in a widget exercise"][task.id] = median_time(click)
+            assert not panel.problem.value
+    for what, seconds in times.items():
+        slowest = max(seconds, key=seconds.get)
+        median = f"{statistics.median(seconds.values()) * 1000:.2g} ms"
+        yield Row(f"{what}, slowest", seconds[slowest], note=f"`{slowest}`; median {median}")
+
+
+def playthings():
+    for what, plaything in {
+        "Mode explorer": ModeExplorer(None, MODEL, False),
+        "Schema lab": SchemaLab(incident_tool()["input_schema"], "incident-vague"),
+        "Loop stepper, 2 requests": LoopStepper("any", 2),
+        f"Loop stepper, {MAX_STEPS} requests": LoopStepper("any", MAX_STEPS),
+        "Cache diagram, 2 requests": CacheDiagram(TIERS, ["choice"]),
+        f"Cache diagram, {MAX_REQUESTS} requests": CacheDiagram(
+            TIERS, ["choice"] * (MAX_REQUESTS - 1)
+        ),
+    }.items():
+        yield Row(what, median_time(plaything.draw))
+
+
+def measure():
+    with TemporaryDirectory() as scratch:
+        yield from starts(Path(scratch))
+        yield from first_cells()
+        yield from panels(Path(scratch))
+    yield from playthings()
