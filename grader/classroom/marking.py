@@ -45,12 +45,7 @@ class Marking:
 
     def _mark(self, entries: list[Entry]) -> None:
         entries = [entry for entry in entries if entry.key not in self._shelf]
-        jobs = [
-            Job(
-                Paper(notebook=self._shelf[e.notebook.key], answers=e.answers), e.notebook.exercises
-            )
-            for e in entries
-        ]
+        jobs = [Job(self._paper(entry), entry.notebook.exercises) for entry in entries]
         editions = {
             (lesson, entry.notebook.language or LANGUAGES[0])
             for entry in entries
@@ -58,6 +53,11 @@ class Marking:
         }
         for entry, marks in zip(entries, marks_of(jobs, editions, self._launcher), strict=True):
             self._shelf[entry.key] = _OUTCOME.dump_json(marks).decode()
+
+    def _paper(self, entry: Entry) -> Paper:
+        modules = {name: self._shelf[key] for name, key in entry.modules.items()}
+        notebook = self._shelf[entry.notebook.key]
+        return Paper(notebook=notebook, answers=entry.answers, modules=modules)
 
 
 def _workers() -> int:

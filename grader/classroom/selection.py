@@ -6,6 +6,7 @@ from functools import cached_property
 
 from grader.classroom.intake.items import Answer, Label, Notebook, Skipped, skipped
 from grader.classroom.intake.learners import Learner, home_of
+from grader.classroom.intake.modules import modules_of
 from grader.classroom.syllabus import Syllabus
 
 
@@ -13,6 +14,8 @@ from grader.classroom.syllabus import Syllabus
 class Entry:
     notebook: Notebook
     answers: list[str]
+    modules: dict[str, str]
+    """The shelf's key for each `.py` file that it may import."""
     lessons: list[str]
     """Those of its lessons for which it counts."""
     owner: str
@@ -25,7 +28,8 @@ class Entry:
     def key(self) -> str:
         """Changes when its marks could. No run of one learner's code speaks for another's."""
         owner = None if self.is_blank else self.owner
-        return hashlib.sha256(repr((owner, self.notebook.key, self.answers)).encode()).hexdigest()
+        inputs = owner, self.notebook.key, self.answers, self.modules
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 
 def entries_of(learner: Learner, syllabus: Syllabus) -> tuple[list[Entry], list[Skipped]]:
@@ -39,7 +43,8 @@ def entries_of(learner: Learner, syllabus: Syllabus) -> tuple[list[Entry], list[
     newest = {lesson: each for each in sorted(notebooks, key=age) for lesson in each.lessons}
     unused = {id(item): item for item in learner.items if isinstance(item, Answer)}
     stored = list(unused.values())
-    entries, left_out = [], []
+    entries = []
+    modules, left_out = modules_of(learner)
     for notebook in notebooks:
         home, exercises = home_of(notebook), notebook.exercises
         answers = [a for a in stored if a.exercise in exercises and home_of(a) == home]
@@ -49,7 +54,8 @@ def entries_of(learner: Learner, syllabus: Syllabus) -> tuple[list[Entry], list[
         current = [lesson for lesson in wanted if age(notebook) == age(newest[lesson])]
         if current:
             saved = [answer.saved for answer in answers]
-            entries.append(Entry(notebook, saved, current, learner.name))
+            own = {} if notebook.untouched else modules.get(home, {})
+            entries.append(Entry(notebook, saved, own, current, learner.name))
         elif wanted:
             left_out.append(skipped(notebook.trail, "superseded", by=newest[wanted[0]].path))
         else:

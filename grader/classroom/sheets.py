@@ -8,7 +8,7 @@ from functools import cache
 
 from grader.checking.exercise import CodeExercise
 from grader.checking.verdict import Status
-from grader.classroom.intake.items import Log, Skipped, skipped
+from grader.classroom.intake.items import Log, Module, Notebook, Skipped, skipped
 from grader.classroom.intake.learners import Learner
 from grader.classroom.marks import Mark
 from grader.classroom.selection import Entry
@@ -62,13 +62,18 @@ class Sheet:
         return [exercise for exercise, score in self.scores.items() if score.stuck]
 
     @property
+    def is_empty(self) -> bool:
+        return all(score.status == MISSING for score in self.scores.values())
+
+    @property
     def lost_work(self) -> list[Skipped]:
         files = [item for item in self.learner.items if isinstance(item, Skipped)]
         return [file for file in files + self.left_out if file.lost_work]
 
     @property
     def with_keys(self) -> list[str]:
-        return [notebook.path for notebook in self.learner.notebooks if notebook.holds_key]
+        files = (item for item in self.learner.items if isinstance(item, Notebook | Module))
+        return [file.path for file in files if file.holds_key]
 
 
 Work = dict[str, tuple[Mark, Entry]]

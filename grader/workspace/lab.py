@@ -5,6 +5,7 @@ import os
 import secrets
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
@@ -41,8 +42,17 @@ class PrintedToken(PasswordIdentityProvider):
     token_generated = True
 
 
-def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: bool = False) -> None:
-    """Runs until the learner stops it. If the port is busy, JupyterLab takes a free one nearby."""
+@dataclass(frozen=True)
+class Lab:
+    """What any Jupyter server needs in order to open a copy."""
+
+    first_url: str
+    environment: dict[str, str]
+    options: dict[str, object]
+
+
+def prepare_lab(folder: Path, language: str) -> Lab:
+    """Writes the course's kernel and preferences into the copy, and counts it as opened."""
     jupyter = folder / STATE / "jupyter"
     with changing(folder):
         _write_kernel(jupyter)
@@ -50,26 +60,37 @@ def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: boo
         page = _first_page(folder)
     # Found first, so that another `python3` kernel on this computer cannot stand in for ours.
     search = [str(jupyter), *filter(None, [os.environ.get("JUPYTER_PATH")])]
-    os.environ |= {"JUPYTER_PATH": os.pathsep.join(search), LANGUAGE_VARIABLE: language}
+    return Lab(
+        first_url=f"/lab/tree/{page}.ipynb",
+        environment={"JUPYTER_PATH": os.pathsep.join(search), LANGUAGE_VARIABLE: language},
+        options={
+            "ServerApp.root_dir": folder,
+            "ServerApp.allow_root": True,  # Containers have no other user.
+            "LabApp.user_settings_dir": jupyter / "settings",
+            "LabApp.workspaces_dir": jupyter / "workspaces",
+            "LabApp.extension_manager": "readonly",
+            "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        },
+    )
+
+
+def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: bool = False) -> None:
+    """Runs until the learner stops it. If the port is busy, JupyterLab takes a free one nearby."""
+    lab = prepare_lab(folder, language)
+    os.environ |= lab.environment
 
     from jupyterlab.labapp import LabApp
 
     # These outrank the learner's own Jupyter configuration, and no process list shows them.
-    options = {
+    options = lab.options | {
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.port": port,
         "ServerApp.port_retries": 50,
-        "ServerApp.root_dir": folder,
-        "ServerApp.allow_root": True,  # Containers have no other user.
         "ServerApp.open_browser": browser,
         "LabApp.open_browser": browser,
         "ServerApp.identity_provider_class": f"{__name__}.{PrintedToken.__name__}",
         "IdentityProvider.token": secrets.token_hex(24),
-        "LabApp.default_url": f"/lab/tree/{page}.ipynb",
-        "LabApp.user_settings_dir": jupyter / "settings",
-        "LabApp.workspaces_dir": jupyter / "workspaces",
-        "LabApp.extension_manager": "readonly",
-        "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "LabApp.default_url": lab.first_url,
     }
     if live:
         options["ServerApp.kernel_spec_manager_class"] = f"{__name__}.{LiveKernels.__name__}"

@@ -17,8 +17,12 @@ from grader.store.attempts import attempts_path
 from grader.store.files import STATE, write_atomically
 from grader.store.identity import IN_COPY, IN_PACK, MAX_NAME, Identity
 from grader.store.notebook_file import read_notebook
-from grader.views.keys import without_keys
+from grader.views.keys import holds_key, without_keys
 from grader.workspace.folder import changing
+
+MAX_MODULES = 20
+MAX_MODULE_KILOBYTES = 200
+"""The limits on a learner's own `.py` files, here and when they are graded."""
 
 
 @dataclass
@@ -26,12 +30,13 @@ class Packed:
     path: Path
     name: str
     notebooks: list[Path] = field(default_factory=list)
+    modules: dict[str, bytes] = field(default_factory=dict)
     warnings: list[Message] = field(default_factory=list)
 
     @property
     def message(self) -> Message:
         values = {"name": self.name, "count": len(self.notebooks), "path": str(self.path)}
-        return Message("pack.done", values)
+        return Message("pack.done", values | {"modules": ", ".join(self.modules)})
 
 
 def remembered(folder: Path) -> Identity | None:
@@ -48,10 +53,11 @@ def pack(folder: Path, name: str | None = None) -> Packed:
     identity = _identity(folder, name)
     packed = Packed(folder / f"hand-in-{file_stem(identity.name)}.zip", identity.name)
     _choose_notebooks(folder, packed)
+    _choose_modules(folder, packed)
     with changing(folder):
         draft = folder / STATE / "hand-in.tmp"
         try:
-            _write(draft, folder, identity, packed.notebooks)
+            _write(draft, folder, identity, packed)
             draft.replace(packed.path)
         finally:
             draft.unlink(missing_ok=True)
@@ -93,13 +99,33 @@ def _choose_notebooks(folder: Path, packed: Packed) -> None:
         raise CourseError("replay.no-exercises", path=str(folder), causes=causes)
 
 
-def _write(path: Path, folder: Path, identity: Identity, notebooks: list[Path]) -> None:
+def _choose_modules(folder: Path, packed: Packed) -> None:
+    """An answer may import them."""
+    limits = {"count": MAX_MODULES, "size": MAX_MODULE_KILOBYTES}
+    for path in sorted(filter(Path.is_file, folder.glob("[!.]*.py"))):
+        about = {"name": path.name}
+        if len(packed.modules) == MAX_MODULES or path.stat().st_size > MAX_MODULE_KILOBYTES * 2**10:
+            packed.warnings.append(Message("pack.module-left-out", about | limits))
+            continue
+        try:
+            source = path.read_bytes().decode(errors="surrogateescape")  # Any encoding survives.
+        except OSError as error:
+            packed.warnings.append(Message("pack.unreadable", about | {"why": error.strerror}))
+            continue
+        packed.modules[path.name] = without_keys(source).encode(errors="surrogateescape")
+        if holds_key(source):
+            packed.warnings.append(Message("pack.key-removed", about))
+
+
+def _write(path: Path, folder: Path, identity: Identity, packed: Packed) -> None:
     state = [answer_path(folder, saved.exercise) for saved in answers_in_folder(folder)]
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.writestr(f"{STATE}/{IN_PACK}", identity.model_dump_json())
-        for notebook in notebooks:
+        for notebook in packed.notebooks:
             stored = _without_keys(json.loads(notebook.read_bytes()))
             archive.writestr(notebook.name, json.dumps(stored, indent=1))
+        for name, source in packed.modules.items():
+            archive.writestr(name, source)
         for file in {*state, attempts_path(folder)}:
             if file.is_file():
                 archive.write(file, file.relative_to(folder).as_posix())

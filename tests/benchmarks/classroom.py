@@ -25,9 +25,9 @@ from grader.lessons.cells import cells_of
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import task_named
 from tests.benchmarks.timing import Row, timed
-from tests.classroom.browser import chromium
+from tests.browser.chromium import chromium
 from tests.classroom.hand_ins import AUTO, read_csv, write
-from tests.classroom.hub import run_all_cells, running_hub
+from tests.classroom.hub import FirstLesson, running_hub
 
 CLASS = os.environ.get("BENCH_CLASS", "100")
 COURSES = os.environ.get("BENCH_COURSES", "100 1000")
@@ -92,7 +92,7 @@ def on_a_hub(size):
             started, page = time.perf_counter(), hub.log_in(browser, name)
             page.wait_for_selector(".jp-CodeCell")
             waits.append(time.perf_counter() - started)
-            run_all_cells(page)
+            FirstLesson(page).run_all()
             page.wait_for_selector(".jp-OutputArea .jupyter-button")
             page.close()
         used = Counter()

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from grader.cli import main
 from grader.language import LANGUAGES, say, use_language
 from grader.lessons.tasks import task_named
+from tests.browser.chromium import chromium
 from tests.browser.lab import Notebook, started
-from tests.classroom.browser import chromium
 
 LESSON = "09-runaway-loop"
 

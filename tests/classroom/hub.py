@@ -17,11 +17,10 @@ import httpx2
 import psutil
 
 from grader.classroom.isolation import sandbox
+from tests.browser.lab import PATIENCE, Notebook
 from tests.needs import need
 
 HUB = Path(__file__).parents[2] / "hub"
-PATIENCE = 120_000
-"""Milliseconds."""
 
 
 @dataclass
@@ -33,13 +32,22 @@ class Hub:
 
     def log_in(self, browser, name, password=None):
         lines = (self.folder / "passwords.csv").read_text(encoding="utf-8").splitlines()
-        page = browser.new_page(viewport={"width": 1280, "height": 1600})
+        page = browser.new_page(viewport={"width": 1280, "height": 6000})
         page.set_default_timeout(PATIENCE)
         page.goto(self.url)
         page.fill("#username_input", name)
         page.fill("#password_input", password or dict(csv.reader(lines))[name])
         page.click("#login_submit")
         return page
+
+
+class FirstLesson(Notebook):
+    """The notebook that a log-in opens."""
+
+    def __init__(self, page):
+        self.page = page
+        self.body = page.locator(".jp-NotebookPanel")
+        self.wait_for_kernel()
 
 
 @contextmanager
@@ -65,12 +73,6 @@ def running_hub(learners, log=None):
             yield hub
         finally:
             _end(process)
-
-
-def run_all_cells(page):
-    page.get_by_text("| Idle").wait_for()
-    page.locator(".lm-MenuBar-itemLabel", has_text="Run").click()
-    page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
 
 
 def _free_ports(count):

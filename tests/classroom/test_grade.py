@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from grader.lessons.tasks import task_named
 from grader.store.answers import SavedAnswer
-from tests.classroom.browser import chromium
+from tests.browser.chromium import chromium
 from tests.classroom.hand_ins import (
     AUTO,
     LOOP,
@@ -169,3 +169,16 @@ def test_bad_input_gets_one_line(tmp_path, path, out, said):
     assert graded.exit_code == 2
     assert said in graded.said.splitlines()[-1]
     assert not (tmp_path / "out").exists()
+
+
+def test_a_canvas_download_gets_readable_names_and_no_unexplained_zero(tmp_path):
+    files = {
+        "pérezana_11_901_a.zip": packed("Ana Pérez", {"a.ipynb": notebook()}),
+        "libo_12_902_a.zip": packed("Somebody Else", {"a.ipynb": notebook()}),
+        "rayfay_13_903_homework.pdf": b"%PDF",
+        "kimeve_14_904_a.ipynb": b"{",
+    }
+    graded = grade(write(tmp_path / "class", files), tmp_path / "out", *SANDBOX_IF_ANY)
+    assert list(graded.totals) == ["Ana Pérez", "kimeve", "libo", "rayfay"]
+    assert "rayfay has 0 points" in graded.said
+    assert graded.said.count("kimeve") == 1

@@ -4,6 +4,7 @@ from grader.classroom import marking, run
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.run import Plan, grading
 from grader.classroom.syllabus import Syllabus
+from grader.lessons.tasks import task_named
 from tests.classroom.hand_ins import (
     AUTO,
     LOOP,
@@ -65,6 +66,12 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
         assert len(checked) == 5
         assert 'id="stuck"' not in board.page("report.html")
         assert [page.name for page in (board.out / "feedback").iterdir()] == ["Wilhelmina.html"]
+
+        imports = notebook(answers={"auto-split": "from mine import split_reply"})
+        write(tmp_path, {"Wilhelmina/a.ipynb": imports, "Wilhelmina/mine.py": own_name.encode()})
+        until(lambda _: board.rows["Wilhelmina"]["auto-split"] == "0")
+        write(tmp_path, {"Wilhelmina/mine.py": task_named("auto-split").solution("en").encode()})
+        until(lambda _: board.totals == {"Wilhelmina": points_of(START, AUTO)})
 
         (board.out / "grades.csv").unlink()
         (board.out / "grades.csv").mkdir()  # As good as locked by Excel.

@@ -16,7 +16,7 @@ from grader.cli import main
 from grader.lessons.source import all_lessons
 from grader.replay import worker
 from grader.store.notebook_file import read_notebook
-from grader.workspace.lab import _first_page
+from grader.workspace.lab import prepare_lab
 from tests.replay.notebooks import (
     FILE,
     KEY,
@@ -157,5 +157,5 @@ def test_start_takes_a_free_port_on_loopback_with_a_token_and_resumes_at_home(tm
             lab.communicate()
     assert "grader.practice.kernel" in kernels["python3"]["spec"]["argv"]
     assert opened.url.path == f"/lab/tree/{all_lessons()[0].name}.ipynb"
-    assert _first_page(folder) == "home"
+    assert prepare_lab(folder, "en").first_url == "/lab/tree/home.ipynb"
     assert "Next up" in str(read_notebook(folder / "home.ipynb").cells)

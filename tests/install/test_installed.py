@@ -15,8 +15,8 @@ from playwright.sync_api import expect
 from grader.language import say, use_language
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import all_tasks
+from tests.browser.chromium import chromium
 from tests.browser.lab import Notebook, started
-from tests.classroom.browser import chromium
 from tests.needs import need
 from tests.practice.bodies import body
 

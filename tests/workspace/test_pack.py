@@ -5,9 +5,11 @@ from click.testing import CliRunner
 
 import grader
 from grader.cli import main
+from grader.lessons.tasks import task_named
 from grader.store.answers import SavedAnswer, save_answer
 from grader.widgets import desk, hand_in
 from grader.workspace.init import init_copy
+from grader.workspace.pack import MAX_MODULE_KILOBYTES, MAX_MODULES
 from tests.classroom.hand_ins import AUTO, SANDBOX_IF_ANY, START, grade, notebook, points_of, write
 
 
@@ -51,6 +53,31 @@ def test_only_course_work_is_packed_and_keys_are_blanked(copy):
     assert (copy / "a.ipynb").read_bytes() == original
     assert "API key" in said
     assert "cut.ipynb is not a valid notebook" in said
+
+
+def test_an_answer_in_the_learner_s_own_module_is_packed_and_graded(copy, tmp_path):
+    key = "sk-ant-" + "api03-abcdefghijklmnop"
+    source = f"# coding: latin-1\nsecret = {key!r}  # ñ\n{task_named('auto-split').solution('en')}"
+    files = {
+        "a.ipynb": notebook(answers={"auto-split": "from helpers import split_reply"}),
+        "helpers.py": source.encode("latin-1"),
+        "large.py": b"#" * (MAX_MODULE_KILOBYTES * 2**10 + 1),
+        "sub/other.py": b"",
+        ".hidden.py": b"",
+    }
+    said = pack(write(copy, files), "--name", "Ana").output
+    assert set(contents(copy)) == {"a.ipynb", "helpers.py", ".tool-choice/hand-in.json"}
+    assert key.encode() not in contents(copy)["helpers.py"]
+    for words in ("with helpers.py", "helpers.py seems to hold", "large.py was left out"):
+        assert words in said
+    graded = grade(copy / "hand-in-Ana.zip", tmp_path / "out", *SANDBOX_IF_ANY)
+    assert graded.totals == {"Ana": points_of(AUTO)}
+
+
+def test_modules_past_the_limit_are_named(copy):
+    write(copy, {f"m{number:03}.py": b"" for number in range(MAX_MODULES + 1)})
+    assert f"m{MAX_MODULES:03}.py was left out" in pack(copy, "--name", "Ana").output
+    assert sum(name.endswith(".py") for name in contents(copy)) == MAX_MODULES
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Turns the bytes of one wanted file into an item."""
 
+import base64
 import hashlib
 import json
 from collections import Counter
@@ -14,6 +15,7 @@ from grader.classroom.intake.items import (
     Item,
     Label,
     Log,
+    Module,
     Notebook,
     Skipped,
     Trail,
@@ -30,6 +32,8 @@ from grader.store.attempts import Attempt
 from grader.store.files import STATE
 from grader.store.identity import Identity
 from grader.store.notebook_file import NotebookFile, parse_notebook
+from grader.views.keys import holds_key
+from grader.workspace.pack import MAX_MODULE_KILOBYTES
 
 MAX_CELLS = 2_000
 MAX_SOURCE_MEGABYTES = 2
@@ -40,6 +44,8 @@ KEPT_ATTEMPTS = 20_000
 
 
 def item_of(trail: Trail, content: bytes, shelf: Shelf) -> Item:
+    if trail[-1].endswith(".py"):
+        return _module(trail, content, shelf)
     if STATE not in trail[:-1]:
         try:
             return _notebook(trail, content, shelf)
@@ -54,6 +60,15 @@ def item_of(trail: Trail, content: bytes, shelf: Shelf) -> Item:
             saved = SavedAnswer.model_validate_json(content)
             return Answer(trail, saved.exercise, content.decode())
     return skipped(trail, "damaged-record", lost_work=True)
+
+
+def _module(trail: Trail, content: bytes, shelf: Shelf) -> Module:
+    if len(content) > MAX_MODULE_KILOBYTES * 2**10:
+        return Module(trail, None)
+    encoded = base64.b64encode(content)
+    key = hashlib.sha256(encoded).hexdigest()
+    shelf[key] = encoded.decode()
+    return Module(trail, key, holds_key(content.decode(errors="replace")))
 
 
 def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
@@ -73,9 +88,9 @@ def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
     essence = _essence(notebook, lessons[0], language)
     key = hashlib.sha256(essence.encode()).hexdigest()
     shelf[key] = essence
-    holds_key = any(key_warnings(notebook, trail[-1]))
+    has_key = any(key_warnings(notebook, trail[-1]))
     return Notebook(
-        trail, key, lessons, language, holds_key, essence == _issued(lessons[0], language)
+        trail, key, lessons, language, has_key, essence == _issued(lessons[0], language)
     )
 
 

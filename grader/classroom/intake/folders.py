@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from grader.classroom.intake.archives import HAND_IN_LIMITS, MAX_FOLDERS, is_zip, items_in_zip
 from grader.classroom.intake.contents import item_of
-from grader.classroom.intake.items import Item, Notebook, Skipped, Trail, skipped, tidy
+from grader.classroom.intake.items import Item, Module, Notebook, Skipped, Trail, skipped, tidy
 from grader.classroom.intake.litter import unwanted_file, unwanted_folder
 from grader.classroom.shelf import Shelf
 from grader.language import CourseError
@@ -37,10 +37,10 @@ class Intake:
                 raise CourseError("classroom.unusable", path=str(self._path), why=why)
         return items
 
-    def notebook_keys(self) -> set[str]:
-        """Those of every notebook found last time, which will not be put on the shelf again."""
+    def shelved_keys(self) -> set[str]:
+        """Those of every file found last time, which will not be put on the shelf again."""
         found = (item for items in self._known.values() for item in items)
-        return {item.key for item in found if isinstance(item, Notebook)}
+        return {item.key for item in found if isinstance(item, Notebook | Module) and item.key}
 
     def _folder(
         self, path: str, trail: Trail, before: dict[_Version, list[Item]]

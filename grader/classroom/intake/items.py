@@ -38,6 +38,15 @@ class Notebook(Item):
 
 
 @dataclass(frozen=True, slots=True)
+class Module(Item):
+    """A learner's own `.py` file, which a notebook beside it may import."""
+
+    key: str | None
+    """Its digest, under which it is on the shelf in Base64. None if it is too large."""
+    holds_key: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Answer(Item):
     exercise: str
     saved: str

@@ -6,7 +6,16 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from grader.classroom.intake.items import Item, Label, Notebook, Skipped, Trail, skipped, tidy
+from grader.classroom.intake.items import (
+    Item,
+    Label,
+    Module,
+    Notebook,
+    Skipped,
+    Trail,
+    skipped,
+    tidy,
+)
 from grader.classroom.intake.names import (
     COLLISION,
     Account,
@@ -48,10 +57,17 @@ def learners_of(items: list[Item], top_name: str) -> tuple[list[Learner], list[S
         found: Iterable[Learner] = [_learner(items, (), tidy(stem(top_name)))]
     else:
         found = _split(items, (), shown_from=0)
-    learners = [each for each in _joined(found) if each.account or _has_work(each.items)]
+    learners = []
     left_out = [item for item in items if isinstance(item, Skipped)]
-    for learner in learners:
-        left_out += _beyond_the_limit(learner)
+    for each in _joined(found):
+        if each.account or _has_work(each.items):
+            left_out += _beyond_the_limit(each)
+            each.name = _readable_name(each)
+            learners.append(each)
+        else:
+            left_out += [
+                skipped(i.trail, "lone-module") for i in each.items if isinstance(i, Module)
+            ]
     _name_apart(learners)
     return sorted(learners, key=lambda each: _sort_key(each.name)), left_out
 
@@ -97,7 +113,8 @@ def _learner(items: list[Item], trail: Trail, shown: str) -> Learner:
 
 
 def _belongs_to_copy(name: str, inside: list[Item], depth: int) -> bool:
-    return name == STATE or (len(inside[0].trail) == depth + 1 and not owner_hint((name,)))
+    is_file = len(inside[0].trail) == depth + 1
+    return name == STATE or (is_file and (isinstance(inside[0], Module) or not owner_hint((name,))))
 
 
 def _accounts(names: Iterable[str]) -> dict[str, Account]:
@@ -171,6 +188,17 @@ def _beyond_the_limit(learner: Learner) -> list[Skipped]:
     extra = {id(notebook): notebook.trail for notebook in learner.notebooks[MAX_NOTEBOOKS:]}
     learner.items = [item for item in learner.items if id(item) not in extra]
     return [skipped(t, "too-many", lost_work=True, limit=MAX_NOTEBOOKS) for t in extra.values()]
+
+
+def _readable_name(learner: Learner) -> str:
+    """Canvas writes `pérezana`. A pack's `Ana Pérez` replaces that, but no other name could."""
+    if learner.account and learner.account.platform == "canvas":
+        for label in (item for item in learner.items if isinstance(item, Label)):
+            typed = words(label.identity.name)
+            spellings = ("".join(typed[at:] + typed[:at]) for at in range(len(typed)))
+            if "".join(words(learner.name)) in spellings:
+                return tidy(label.identity.name)
+    return learner.name
 
 
 def _name_apart(learners: list[Learner]) -> None:

@@ -34,7 +34,7 @@ def unwanted_file(trail: Trail) -> Skipped | None:
     if name.endswith(_OTHER_ARCHIVES):
         return skipped(trail, "other-archive", lost_work=True)
     # Browsers and mail programs add these endings to a notebook.
-    if name.endswith((".ipynb", ".ipynb.json", ".ipynb.txt", ".zip")):
+    if name.endswith((".ipynb", ".ipynb.json", ".ipynb.txt", ".zip")) or trail[-1].endswith(".py"):
         return None
     return skipped(trail, "not-a-notebook")
 

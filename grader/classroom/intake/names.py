@@ -10,9 +10,13 @@ from grader.classroom.intake.items import Trail
 from grader.language import LANGUAGES, entry
 from grader.lessons.source import all_lessons
 
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_.*)?")
-_CANVAS = re.compile(r"(?P<name>[^_]+)_(?:LATE_)?(?P<id>[1-9]\d*)_(?P<upload>[1-9]\d*)_.+")
-_CANVAS_ANONYMOUS = re.compile(r"(?:LATE_)?(?P<name>anon_(?P<id>[^_]+))_(?P<upload>\d+)_.+")
+_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+_CANVAS = re.compile(
+    r"(?P<name>[^_]+)_(?:LATE_)?(?P<id>[1-9]\d*)_(?P<upload>[1-9]\d*)_(?P<file>.+)"
+)
+_CANVAS_ANONYMOUS = re.compile(
+    r"(?:LATE_)?(?P<name>anon_(?P<id>[^_]+))_(?P<upload>\d+)_(?P<file>.+)"
+)
 _ENDING = re.compile(r"\.(zip|rar|7z|tar|tar\.gz|tgz|ipynb(\.json|\.txt)?)$", re.IGNORECASE)
 COLLISION = re.compile(r"\(\d+\)")
 """What a browser or a shared drive adds when a name is taken."""
@@ -39,6 +43,14 @@ def account_in(name: str) -> Account | None:
             else None
         )
     return None
+
+
+def as_uploaded(name: str) -> str:
+    """A file's name without what the platform added. Canvas also numbers a name that repeats."""
+    if found := _MOODLE.fullmatch(name):
+        return found["file"] or name
+    found = _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name)
+    return re.sub(r"-\d+(?=\.\w+$)", "", found["file"]) if found else name
 
 
 def is_as_issued(name: str) -> bool:

@@ -11,6 +11,8 @@ class Paper(BaseModel):
     notebook: str
     answers: list[str]
     """The widget answers stored beside it."""
+    modules: dict[str, str] = {}
+    """The learner's `.py` files beside it, by name, in Base64."""
     lost: dict[str, str] = {}
     """The steps that an earlier worker did not survive, each with the reason."""
 

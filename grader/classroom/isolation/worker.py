@@ -14,6 +14,7 @@ import psutil
 
 from grader.checking.verdict import Status, Verdict
 from grader.classroom.isolation import protocol, sandbox
+from grader.classroom.isolation.modules import importable
 from grader.classroom.isolation.protocol import EVENT, PAPERS, Event, Paper
 from grader.classroom.marks import Mark
 from grader.language import Message
@@ -79,7 +80,8 @@ def mark(paper: Paper, starting: Callable[[str], None]) -> list[Mark]:
     lost = {step: _verdict_for(reason) for step, reason in paper.lost.items()}
     stored = [SavedAnswer.model_validate_json(saved) for saved in paper.answers]
     notebook = NotebookFile(**json.loads(paper.notebook))
-    results = check_notebook(notebook, stored, Supervision(starting, lost))
+    with importable(paper.modules):
+        results = check_notebook(notebook, stored, Supervision(starting, lost))
     starting("")  # The last check answers for its memory like the others.
     return [Mark.of(result) for result in results]
 

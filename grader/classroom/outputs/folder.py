@@ -128,8 +128,12 @@ def _replace(path: Path, text: str | Iterable[str]) -> None:
 def _notices(sheets: Sequence[Sheet], left_out: Sequence[Skipped]) -> Iterator[Message]:
     for file in left_out:
         if file.lost_work:
-            yield Message("classroom.not-graded", {"path": file.path, "why": file.reason})
+            named = file.reason.text().startswith(file.path)
+            values = {"path": "" if named else file.path, "why": file.reason}
+            yield Message("classroom.not-graded", values)
     for sheet in sheets:
+        if sheet.is_empty and not sheet.lost_work:
+            yield Message("classroom.empty", {"name": sheet.name})
         yield from (Message("classroom.key", {"path": path}) for path in sheet.with_keys)
 
 
