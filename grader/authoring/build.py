@@ -70,7 +70,11 @@ def targets(
 
 
 def build(root: Path, only: Collection[str] = ()) -> list[Path]:
+    """Whatever else is stale is built too: a lesson's footer names the next one."""
     wanted = list(targets(root, only))
+    if only:
+        named = {target.path for target in wanted}
+        wanted += [other for other in targets(root) if other.path not in named and other.is_stale()]
     with ThreadPoolExecutor(os.cpu_count()) as kernels:
         list(kernels.map(Target.write, wanted))
     if not only:

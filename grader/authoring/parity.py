@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.language import LANGUAGES, say
+from grader.practice.standin.course_texts import read_texts
 
 
 def catalogue_gaps(locales: Path, name: str) -> Iterator[str]:
@@ -21,7 +22,7 @@ def catalogue_gaps(locales: Path, name: str) -> Iterator[str]:
 
 def text_gaps(path: Path) -> Iterator[str]:
     """In the stand-in's course texts, where any value may be a table by language."""
-    keys = dict(_entries(_read(path)))
+    keys = dict(_entries(read_texts(path)))
     for key in keys:
         stem, _, last = key.rpartition(".")
         for language in LANGUAGES if last in LANGUAGES else ():
@@ -38,7 +39,7 @@ def _entries(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
         yield key, str(value)
         return
     for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
-        yield from _entries(inner, f"{key}.{name}" if key else name)
+        yield from _entries(inner, f"{key}.{name}" if key else str(name))
 
 
 def _placeholders(wording: str) -> frozenset[str]:

@@ -14,6 +14,10 @@ class Status(StrEnum):
     CRASHED = "crashed"
     TIMED_OUT = "timed_out"
 
+    @property
+    def is_miss(self) -> bool:
+        return self not in (Status.PASSED, Status.NOT_STARTED)
+
 
 @dataclass(frozen=True)
 class Place:

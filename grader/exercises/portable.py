@@ -35,7 +35,9 @@ from grader.practice import (
 )
 from grader.practice.standin import course_text
 
-_MANUAL_THINKER = next(m.id for m in MODELS.values() if "adaptive" not in m.thinking_types)
+_MANUAL_THINKER = next(
+    m.id for m in MODELS.values() if m.status == "older" and "adaptive" not in m.thinking_types
+)
 _FIXES = ("ask", "declare", "thinking")
 
 

@@ -3,10 +3,11 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from grader.language import CourseError, say, speaking
+from grader.language import CourseError, entry, say, speaking
 from grader.lessons.source import Lesson, Part
 from grader.lessons.tasks import Task
 
@@ -43,11 +44,9 @@ def _cells(lesson: Lesson, part: Part, language: str, solved: bool) -> Iterator[
         answer = task.solution(language) if solved else task.starter(language)
         yield Cell(f"answer-{task.id}", "code", answer)
         yield Cell(f"check-{task.id}", "code", check)
-    elif part.kind == "widget":
+    else:
         yield _statement(task, language)
         yield Cell(f"check-{task.id}", "code", task.solution(language) if solved else check)
-    else:
-        raise CourseError("authoring.unknown-part", where=part.where, kind=part.kind)
 
 
 def _statement(task: Task, language: str) -> Cell:
@@ -55,6 +54,8 @@ def _statement(task: Task, language: str) -> Cell:
         exercise = task.exercise
     except (KeyError, ModuleNotFoundError) as missing:
         raise CourseError("authoring.no-exercise", where=task.part.where, id=task.id) from missing
+    for name in ("title", "hints"):
+        _require_entry(task, name, language)
     facts = say(
         "lessons.facts",
         minutes=exercise.minutes,
@@ -65,6 +66,15 @@ def _statement(task: Task, language: str) -> Cell:
     return Cell(
         f"task-{task.id}", "markdown", f"{heading}\n\n{task.part.section(language, language)}"
     )
+
+
+def _require_entry(task: Task, name: str, language: str) -> None:
+    topic = task.id.partition("-")[0]
+    with suppress(FileNotFoundError):  # A new topic has no catalogue yet.
+        if entry(task.exercise.key(name)):
+            return
+    file, key = f"grader/locales/{language}/{topic}.toml", f"{task.id}.{name}"
+    raise CourseError("authoring.no-entry", where=task.part.where, file=file, key=key)
 
 
 def _footer(lesson: Lesson, course: Sequence[Lesson], language: str) -> Cell:

@@ -5,6 +5,7 @@ import re
 from grader.language import entry
 from grader.practice import MODELS
 
+_PREFIX = "claude-"
 _DATED_ALIAS = re.compile(r"-\d{8}$")
 
 
@@ -14,7 +15,7 @@ def model_table(language: str) -> str:
     for model in MODELS.values():
         if not _DATED_ALIAS.search(model.id):
             cells = (
-                f"`{model.id}`{' †' * bool(model.inferred)}",
+                f"`{model.id.removeprefix(_PREFIX)}`{' †' * bool(model.inferred)}",
                 words["status"][model.status],
                 words["forcing"][str(model.forcing)],
                 words["thinking"][model.default_thinking],

@@ -14,7 +14,17 @@ from grader.practice import MODEL, NO_FORCING_MODEL
 _PACKAGED = Path(__file__).with_name("source")
 SOURCE = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "notebooks" / "source"
 
+_SECTIONS_OF = {
+    "text": LANGUAGES,
+    "code": (),
+    "exercise": (*LANGUAGES, "starter", "solution"),
+    "widget": (*LANGUAGES, "solution"),
+}
 _PART = re.compile(r"^%% (\w+) *(\S*) *\n", re.MULTILINE)
+# `%%time` and the like are IPython's, so only a kind of part or a space makes a header of `%%`.
+_LIKE_A_HEADER = re.compile(
+    rf"^ *(?:%% .*|%%|%+ *(?i:{'|'.join(_SECTIONS_OF)})\b.*)$", re.MULTILINE
+)
 _SECTION = re.compile(rf"^@({'|'.join(LANGUAGES)}|starter|solution) *\n", re.MULTILINE)
 _ALTERNATIVES = re.compile(r"<<((?:(?!<<).)*?)>>(?!>)", re.DOTALL)
 _CONSTANTS = {"MODEL": MODEL, "NO_FORCING_MODEL": NO_FORCING_MODEL}
@@ -44,6 +54,21 @@ class Part:
     def prose(self, language: str) -> str:
         """Text that is mostly code may be written once, as a code part is."""
         return self.section(language if len(self._sections) > 1 else "", language)
+
+    def require_all_used(self) -> None:
+        """Whatever no cell would show is a mistake."""
+        if self.kind not in _SECTIONS_OF:
+            raise CourseError("authoring.unknown-part", where=self.where, kind=self.kind)
+        names = _SECTION.findall(self.body)
+        for name in names:
+            if name not in _SECTIONS_OF[self.kind]:
+                raise CourseError(
+                    "authoring.unused-section", where=self.where, section=name, kind=self.kind
+                )
+            if names.count(name) > 1:
+                raise CourseError("authoring.section-twice", where=self.where, section=name)
+        if names and self._sections[""].strip():
+            raise CourseError("authoring.outside-section", where=self.where)
 
     @cached_property
     def _sections(self) -> dict[str, str]:
@@ -89,8 +114,19 @@ def all_lessons(source: Path = SOURCE) -> tuple[Lesson, ...]:
 
 
 def _parts(text: str, file_name: str) -> Iterator[Part]:
+    def where(position: int) -> str:
+        line = text.count("\n", 0, position) + 1
+        return f"{file_name}:{line}"
+
+    # The first words of the file have to be a header too.
+    for found in filter(None, [re.search(r"\S.*", text), *_LIKE_A_HEADER.finditer(text)]):
+        if not _PART.match(text, found.start()):
+            raise CourseError(
+                "authoring.bad-header", where=where(found.start()), line=found[0][:60]
+            )
     headers = list(_PART.finditer(text))
     ends = [header.start() for header in headers[1:]] + [len(text)]
     for header, end in zip(headers, ends, strict=False):
-        line = text.count("\n", 0, header.start()) + 1
-        yield Part(header[1], header[2], text[header.end() : end], f"{file_name}:{line}")
+        part = Part(header[1], header[2], text[header.end() : end], where(header.start()))
+        part.require_all_used()
+        yield part

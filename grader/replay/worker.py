@@ -7,7 +7,7 @@ import threading
 import time
 import traceback
 from contextlib import chdir, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 from unittest.mock import patch
@@ -39,6 +39,8 @@ class _Job:
 
 
 class Worker:
+    _is_used: bool
+
     def __enter__(self) -> Self:
         self._start()
         return self
@@ -47,12 +49,19 @@ class Worker:
         self._stop()
 
     def check(self, notebook: NotebookFile, path: Path) -> list[Result]:
+        """Notebooks share a child, whose caches are warm, but only a new child may fail one."""
         job = _Job(notebook, path.resolve().parent, current_language())
+        if self._is_used:
+            with suppress(RuntimeError):  # An earlier notebook may have broken anything at all.
+                results = self._attempt(replace(job, lost={}))
+                if results is not None and not any(r.verdict.status.is_miss for r in results):
+                    return results
+            self._restart()
         for _ in range(MOST_RESTARTS):
             if (results := self._attempt(job)) is not None:
+                self._is_used = bool(results)  # With no exercise, no cell ran.
                 return results
-            self._stop()
-            self._start()
+            self._restart()
         raise CourseError("replay.cannot-run", name=path.name)
 
     def _attempt(self, job: _Job) -> list[Result] | None:
@@ -74,16 +83,32 @@ class Worker:
         return None
 
     def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")  # The one way that every system has.
-        self._pipe, childs_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(childs_end,))
+        self._is_used = False
+        self._pipe, childs_end = multiprocessing.Pipe()
         with childs_end, patch.dict(os.environ, _ENVIRONMENT):
+            self._process = _context().Process(target=_serve, args=(childs_end,))
             self._process.start()
+
+    def _restart(self) -> None:
+        self._stop()
+        self._start()
 
     def _stop(self) -> None:
         self._process.kill()  # Threads that a cell left running would keep it alive.
         self._process.join()
         self._pipe.close()
+
+
+def _context() -> Any:
+    """With a fork server, the SDK is imported once however many children it takes."""
+    if sys.platform != "win32":
+        from multiprocessing import forkserver
+
+        forkserver.set_forkserver_preload([__name__, "anthropic.resources"])
+        with suppress(OSError):  # A deep temporary folder makes its socket's name too long.
+            forkserver.ensure_running()
+            return multiprocessing.get_context("forkserver")
+    return multiprocessing.get_context("spawn")
 
 
 def _serve(pipe: Any) -> None:

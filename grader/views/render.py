@@ -46,7 +46,8 @@ def presentable(content: str) -> str:
 
 
 def styled(markup: str) -> str:
-    return f'<div class="tc">{stylesheet()}{markup}</div>'
+    # Or Jupyter would set whatever lies between two dollar signs as mathematics.
+    return f'<div class="tc mathjax_ignore tex2jax_ignore">{stylesheet()}{markup}</div>'
 
 
 @cache

@@ -1,5 +1,6 @@
 """The frame that every widget of the course sits in."""
 
+import re
 import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -58,5 +59,6 @@ def set_visible(widget: Any, visible: bool) -> None:
 
 
 def label_text(message: Message) -> str:
-    """A message for a control that shows plain text only."""
-    return message.text().replace("`", "")
+    """For a control that shows plain text. In a sentence, `any` needs its backticks."""
+    text = message.text()
+    return text.strip("`") if re.fullmatch(r"`[^`]*`", text) else text

@@ -53,7 +53,18 @@ def test_a_learner_finishes_the_loop_exercises_and_the_saved_file_proves_it(tmp_
         log.get_by_role("radio").nth(2).check()
         log.get_by_role("button", name=say("panel.check")).press("Enter")
         expect(log).to_contain_text(say("panel.status.passed"))
+        prices = "<$1> to $2 and $3"
+        asked = f'messages=[{{"role": "user", "content": "{prices}"}}], max_tokens=99, model=MODEL'
+        lesson.rewrite(
+            "show_costs(replies)",
+            "from grader import practice_of, show\nfrom grader.practice import Draft\n"
+            f'practice_of(client).script(Draft(["{prices}"]))\n'
+            f"show(client.messages.create({asked}))",
+        )
+        shown = lesson.cell("practice_of").locator(".jp-OutputArea")
+        expect(shown).to_contain_text(prices)
         lesson.save()
+        expect(shown.locator("mjx-container")).to_have_count(0)
         alone = shutil.copy(folder / f"{LESSON}.ipynb", tmp_path / "handed in.ipynb")
 
         lesson.restart_and_run_all()

@@ -13,7 +13,16 @@ from grader.classroom.isolation import sandbox, watched
 from grader.classroom.syllabus import Syllabus
 from grader.language import say
 from grader.lessons.tasks import task_named
-from tests.classroom.hand_ins import AUTO, grade, notebook, points_of, split_after, write
+from tests.classroom.hand_ins import (
+    AUTO,
+    SANDBOX_IF_ANY,
+    START,
+    grade,
+    notebook,
+    points_of,
+    split_after,
+    write,
+)
 from tests.needs import need
 
 ALL = points_of(AUTO)
@@ -98,6 +107,13 @@ def test_ordinary_code_is_unaffected_by_the_sandbox_or_by_others(confined):
     assert [confined.totals[name] for name in ("honest", "ordinary", "flood")] == [ALL] * 3
     assert confined.totals["a-tamperer"] < ALL
     assert len(confined.page("feedback/flood.html")) < 50_000
+
+
+def test_what_one_notebook_breaks_costs_the_learners_next_nothing(tmp_path):
+    first = notebook(START, solved=False, first=TAMPERING)
+    write(tmp_path / "in", {"Ana/a.ipynb": first, "Ana/b.ipynb": notebook()})
+    write(tmp_path / "in", {"Bo/b.ipynb": notebook()})
+    assert grade(tmp_path / "in", tmp_path / "out", *SANDBOX_IF_ANY).totals["Ana"] == ALL
 
 
 def test_nothing_outside_is_reached(confined, listener):

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.lessons.source import all_lessons
+from grader.lessons.tasks import task_named
 from grader.replay import worker
 from grader.store.notebook_file import read_notebook
 from grader.workspace.lab import prepare_lab
@@ -81,6 +82,24 @@ def test_an_answer_that_ends_or_freezes_python_costs_only_itself(
     rows = json.loads(result.stdout)["exercises"]
     assert result.exit_code == 1
     assert {r["id"]: r["status"] for r in rows if r["status"] != "passed"} == {SPLIT.id: status}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "import json\njson.dumps = None",
+        "import grader.checking.rules as rules\nrules.same_words = lambda *_: False",
+        "import grader.replay.worker as worker\nworker.check_notebook = None",
+        "import os, grader.replay.worker as w\nw.check_notebook = lambda *_: os._exit(0)",
+    ],
+)
+def test_what_one_notebook_breaks_costs_the_next_nothing(tmp_path, damage):
+    other = task_named("start-words-only")
+    save(tmp_path / "a.ipynb", [code(other.solution("en")), code(damage)])
+    save(tmp_path / "b.ipynb", lesson())
+    rows = json.loads(run("check", tmp_path, "--json").stdout)["exercises"]
+    assert other.id in {row["id"] for row in rows}
+    assert {row["status"] for row in rows if row["lesson"] == SPLIT.lesson.name} == {"passed"}
 
 
 def test_check_on_a_folder_shows_progress_and_what_to_mend(tmp_path):

@@ -65,6 +65,8 @@ def _outcomes(worker: Worker, jobs: list[Job]) -> Iterator[list[Mark] | None]:
                 yield None
             job.paper.lost[step] = lost.args[0]
             return
+        if job is not jobs[0] and any(mark.status.is_miss for mark in event):
+            return  # The same goes for a wrong answer.
         yield event
 
 

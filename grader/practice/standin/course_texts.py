@@ -3,12 +3,12 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from grader.language import LANGUAGES, current_language
+from grader.language import LANGUAGES, CourseError, current_language
 from grader.practice.exchange import Json
 from grader.practice.memo import memoised
 
@@ -47,6 +47,10 @@ class CourseText:
     """What to say after using tools. `{results}` stands for what they returned."""
 
 
+_TEXT_KEYS = [*LANGUAGES, *(each.name for each in fields(CourseText) if each.name != "language")]
+_NEED_KEYS = [each.name for each in fields(Need)]
+
+
 def course_text(text_id: str, language: str | None = None, /, **slots: object) -> str:
     wording: str = all_texts()[text_id][language or current_language()]
     return wording.strip().format_map(slots)
@@ -54,8 +58,35 @@ def course_text(text_id: str, language: str | None = None, /, **slots: object) -
 
 @cache
 def all_texts() -> dict[str, Json]:
-    files = (tomllib.loads(path.read_text(encoding="utf-8")) for path in TEXTS.glob("*.toml"))
-    return dict(sorted(item for file in files for item in file.items()))
+    texts: dict[str, Json] = {}
+    homes: dict[str, str] = {}
+    for path in sorted(TEXTS.glob("*.toml")):
+        for text_id, text in read_texts(path).items():
+            if text_id in homes:
+                raise CourseError(
+                    "authoring.text-twice", id=text_id, first=homes[text_id], second=path.name
+                )
+            texts[text_id], homes[text_id] = text, path.name
+    return dict(sorted(texts.items()))
+
+
+def read_texts(path: Path) -> dict[str, Json]:
+    try:
+        texts = tomllib.loads(path.read_text(encoding="utf-8"))
+    except tomllib.TOMLDecodeError as error:  # Such as one id twice in this file.
+        raise CourseError("authoring.not-toml", file=path.name, why=str(error)) from error
+    for text_id, text in texts.items():
+        _require_known(text, _TEXT_KEYS, path, text_id)
+        for need in text.get("needs", ()):
+            _require_known(need, _NEED_KEYS, path, f"{text_id}.needs")
+    return texts
+
+
+def _require_known(table: Json, known: list[str], path: Path, name: str) -> None:
+    for key in table:
+        if key not in known:
+            values = {"file": path.name, "key": f"{name}.{key}", "known": ", ".join(known)}
+            raise CourseError("authoring.unknown-text-key", **values)
 
 
 @memoised
