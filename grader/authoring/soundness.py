@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from grader.authoring.build import project_root, targets
 from grader.checking.verdict import Status
 from grader.language import say
-from grader.lessons.cells import cells_of
-from grader.lessons.source import Lesson, all_lessons
+from grader.lessons.cells import issued_cells
+from grader.lessons.source import Lesson
 from grader.replay.notebook import check_notebook
 from grader.replay.results import Result
 from grader.store.notebook_file import NotebookFile
@@ -34,8 +34,6 @@ def started_starters(lesson: Lesson, language: str) -> Iterator[str]:
 
 
 def _results(lesson: Lesson, language: str, *, solved: bool) -> list[Result]:
-    cells = cells_of(lesson, all_lessons(), language, solved=solved)
-    stored = [{"cell_type": cell.type, "source": cell.source} for cell in cells]
-    results = check_notebook(NotebookFile(stored, {}))
+    results = check_notebook(NotebookFile(issued_cells(lesson, language, solved=solved), {}))
     assert [result.id for result in results] == list(lesson.exercise_parts)
     return results

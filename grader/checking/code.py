@@ -96,7 +96,7 @@ def _read_ending(run: LimitedRun, trial: Trial, namespace: dict[str, Any]) -> Ve
     if isinstance(error, Mistake):
         verdict = Verdict(Status.FAILED, error.message)
         # Code that swallows a 400 would otherwise hide the cause from its author.
-        swallowed = crashes.first_refusal(trial.exchanges[-1:])
+        swallowed = crashes.refusal_of_last(trial.exchanges)
         return verdict.noting(swallowed) if swallowed else verdict
     return Verdict(Status.CRASHED, Message("verdict.check-broke", {"error": repr(error)[:400]}))
 

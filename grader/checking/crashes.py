@@ -46,7 +46,7 @@ def explain(
         return Verdict(Status.FAILED, error.message, place=place)
     if isinstance(error, RunawayLoop):
         return ran_out("requests", place)
-    if isinstance(error, BadRequestError) and (refusal := first_refusal(exchanges[-1:])):
+    if isinstance(error, BadRequestError) and (refusal := refusal_of_last(exchanges)):
         return Verdict(Status.FAILED, refusal, place=place)
     return Verdict(Status.CRASHED, describe(error), place=place)
 
@@ -58,11 +58,11 @@ def ran_out(reason: str, place: Place | None) -> Verdict:
     return Verdict(Status.TIMED_OUT, message, place=place)
 
 
-def first_refusal(exchanges: Sequence[Exchange]) -> Message | None:
-    """Why the API answered 400, if it did."""
-    refused = next((exchange for exchange in exchanges if exchange.status == 400), None)
-    if refused is None:
+def refusal_of_last(exchanges: Sequence[Exchange]) -> Message | None:
+    """Why the API answered the last request with a 400, if it did."""
+    if not exchanges or exchanges[-1].status != 400:
         return None
+    refused = exchanges[-1]
     said = refused.response["error"]["message"]
     cause = next((name for fragment, name in _REFUSALS.items() if fragment in said), "other")
     if refused.request.get("tool_choice") in ("required", {"type": "required"}):

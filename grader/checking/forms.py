@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from grader.checking.exercise import WidgetExercise
-from grader.checking.rules import brief
+from grader.checking.quoting import brief
 from grader.checking.trial import Mistake, Trial
 from grader.checking.verdict import Status, Verdict
 from grader.language import Message

@@ -1,51 +1,17 @@
 """Rules that many exercises share. Each raises a `Mistake` that names what went wrong."""
 
 import json
-import reprlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from grader.checking import wire
+from grader.checking.quoting import brief
+from grader.checking.toolbox import Toolbox, ToolRun
 from grader.checking.trial import Mistake, Outcome, Trial
 from grader.practice import Exchange
+from grader.practice.exchange import Json
 
 T = TypeVar("T")
-
-_short = reprlib.Repr()
-_short.maxstring = _short.maxother = 160
-_short.maxdict = _short.maxlist = 8
-
-
-def brief(value: object) -> str:
-    """A value as feedback can quote it, however large."""
-    return _short.repr(value)
-
-
-@dataclass(frozen=True)
-class ToolRun:
-    name: str
-    input: dict[str, Any]
-    result: str | None
-    """None if the tool raised."""
-
-
-class Toolbox:
-    """The `run_tool(name, input)` that a case hands to an answer. It records each run."""
-
-    def __init__(self, respond: Callable[[str, dict[str, Any]], str]) -> None:
-        self.runs: list[ToolRun] = []
-        self._respond = respond
-
-    def __call__(self, name: Any = None, input: Any = None, *more: object, **named: object) -> str:
-        if more or named or not isinstance(name, str) or not isinstance(input, dict):
-            raise Mistake("rules.run-tool-arguments", name=brief(name), input=brief(input))
-        result = None
-        try:
-            result = self._respond(name, input)
-            return result
-        finally:
-            self.runs.append(ToolRun(name, dict(input), result))
 
 
 def returned(value: object, kind: type[T]) -> T:
@@ -151,7 +117,7 @@ def carries(exchanges: Sequence[Exchange], question: str) -> None:
             raise Mistake("rules.question-missing", number=number, question=brief(question))
 
 
-def declares(exchanges: Sequence[Exchange], tools: Sequence[wire.Json]) -> None:
+def declares(exchanges: Sequence[Exchange], tools: Sequence[Json]) -> None:
     for number, exchange in enumerate(exchanges, start=1):
         declared = wire.tool_names(exchange.request)
         if missing := [tool["name"] for tool in tools if tool["name"] not in declared]:
@@ -179,7 +145,7 @@ def calls_answered(exchanges: Sequence[Exchange], toolbox: Toolbox) -> None:
         raise Mistake(key, name=extra.name, input=brief(extra.input))
 
 
-def result_sent(sent: wire.Json, run: ToolRun) -> None:
+def result_sent(sent: Json, run: ToolRun) -> None:
     if not _holds(sent, run):
         got = brief(wire.text(sent))
         raise Mistake("rules.result-altered", name=run.name, wanted=brief(run.result), got=got)
@@ -208,9 +174,7 @@ def final_reply(value: object, exchange: Exchange) -> None:
         raise Mistake("rules.not-the-reply", got=type(value).__name__)
 
 
-def sent_as_given(
-    trial: Trial, model: str, question: str, tools: Sequence[wire.Json]
-) -> list[Exchange]:
+def sent_as_given(trial: Trial, model: str, question: str, tools: Sequence[Json]) -> list[Exchange]:
     """The accepted requests, each of which must use that model, question and tools."""
     exchanges = accepted(trial)
     uses_model(exchanges, model)
@@ -219,7 +183,7 @@ def sent_as_given(
     return exchanges
 
 
-def _claim(runs: list[ToolRun], call: wire.Json, sent: wire.Json | None) -> ToolRun | None:
+def _claim(runs: list[ToolRun], call: Json, sent: Json | None) -> ToolRun | None:
     fitting = [run for run in runs if _is_run_of(run, call)]
     if not fitting:
         return None
@@ -229,9 +193,7 @@ def _claim(runs: list[ToolRun], call: wire.Json, sent: wire.Json | None) -> Tool
     return run
 
 
-def _result_kept(
-    call: wire.Json, run: ToolRun, later: Sequence[dict[str, wire.Json]], first: int
-) -> None:
+def _result_kept(call: Json, run: ToolRun, later: Sequence[dict[str, Json]], first: int) -> None:
     for number, results in enumerate(later, start=first):
         sent = results.get(call["id"])
         if sent is None:
@@ -239,11 +201,11 @@ def _result_kept(
         result_sent(sent, run)
 
 
-def _holds(sent: wire.Json, run: ToolRun) -> bool:
+def _holds(sent: Json, run: ToolRun) -> bool:
     return run.result is None or quotes(wire.text(sent), run.result)
 
 
-def _is_run_of(run: ToolRun, call: wire.Json) -> bool:
+def _is_run_of(run: ToolRun, call: Json) -> bool:
     return bool(run.name == call["name"] and run.input == call["input"])
 
 

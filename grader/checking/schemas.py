@@ -7,7 +7,7 @@ from collections.abc import Callable
 import fastjsonschema  # `jsonschema` takes longer to import than the SDK does.
 
 from grader.checking.trial import Mistake
-from grader.checking.wire import Json
+from grader.practice.exchange import Json
 
 _OUTSIDE_REFERENCE = re.compile(r'"(?:\$ref": "[^#]|\$id": ")')
 

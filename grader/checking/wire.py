@@ -1,11 +1,9 @@
 """Reads recorded requests and replies, whichever valid way they were written."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from grader.practice import Exchange
-
-Json = dict[str, Any]
+from grader.practice.exchange import Json
 
 
 def mode(request: Json) -> str:

@@ -4,7 +4,6 @@ from anthropic import Anthropic, omit
 
 from grader.claims.claim import claim, expect
 from grader.claims.requests import (
-    ANY,
     SMALL_TALK,
     TIME,
     TIME_QUESTION,
@@ -12,9 +11,9 @@ from grader.claims.requests import (
     WEATHER_QUESTION,
     ask,
     called,
-    calls,
     expect_400,
 )
+from grader.practice.builders import ANY, calls_in
 
 
 @claim
@@ -27,7 +26,7 @@ def model_picks(client: Anthropic) -> None:
 @claim
 def calls_when_nothing_fits(client: Anthropic) -> None:
     reply = ask(client, SMALL_TALK, tool_choice=ANY)
-    expect(reply.stop_reason == "tool_use" and calls(reply), reply)
+    expect(reply.stop_reason == "tool_use" and calls_in(reply), reply)
 
 
 @claim

@@ -4,26 +4,25 @@ from anthropic import Anthropic
 
 from grader.claims.claim import claim, expect
 from grader.claims.requests import (
-    AUTO,
     SMALL_TALK,
     TIME,
     WEATHER,
     after_calls,
     ask,
     called,
-    calls,
     expect_400,
     is_answer,
     result,
     text_of,
 )
+from grader.practice.builders import AUTO, calls_in
 
 
 @claim
 def is_the_default(client: Anthropic) -> None:
     wanted, unwanted = ask(client), ask(client, SMALL_TALK)
-    expect(calls(wanted), wanted)
-    expect(not calls(unwanted), unwanted)
+    expect(calls_in(wanted), wanted)
+    expect(not calls_in(unwanted), unwanted)
 
 
 @claim

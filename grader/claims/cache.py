@@ -6,17 +6,8 @@ from typing import Any, NamedTuple
 from anthropic import Anthropic, omit
 
 from grader.claims.claim import claim, expect
-from grader.claims.requests import (
-    AUTO,
-    NONE,
-    TIME,
-    WEATHER,
-    WEATHER_QUESTION,
-    ask,
-    expect_400,
-    forcing,
-    user,
-)
+from grader.claims.requests import TIME, WEATHER, WEATHER_QUESTION, ask, expect_400
+from grader.practice.builders import AUTO, NONE, forcing, user
 from grader.practice.exchange import Json
 from grader.practice.models import MODEL, MODELS
 
@@ -74,7 +65,7 @@ def minimum(client: Anthropic) -> None:
 @claim
 def choice_loses_messages(client: Anthropic) -> None:
     prompt = _prompt("system", "messages")
-    _warm(client, prompt, tool_choice=forcing(WEATHER))
+    _warm(client, prompt, tool_choice=forcing(WEATHER["name"]))
     relaxed = _send(client, prompt, tool_choice=AUTO)
     expect(relaxed.read and relaxed.written, relaxed)
 
@@ -82,7 +73,7 @@ def choice_loses_messages(client: Anthropic) -> None:
 @claim
 def tiers_need_breakpoints(client: Anthropic) -> None:
     prompt = _prompt("messages")
-    _warm(client, prompt, tool_choice=forcing(WEATHER))
+    _warm(client, prompt, tool_choice=forcing(WEATHER["name"]))
     relaxed = _send(client, prompt, tool_choice=AUTO)
     expect(not relaxed.read, relaxed)
 

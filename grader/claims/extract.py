@@ -3,7 +3,8 @@
 from anthropic import Anthropic
 
 from grader.claims.claim import claim, expect
-from grader.claims.requests import TEXT, ask, calls, forcing, tool
+from grader.claims.requests import TEXT, ask
+from grader.practice.builders import calls_in, forcing, tool
 from grader.practice.exchange import Json
 
 NO_PHONE = "Save this contact: Ana Ruiz, ana@example.com."
@@ -11,9 +12,9 @@ NO_PHONE = "Save this contact: Ana Ruiz, ana@example.com."
 
 def _extracted(client: Anthropic, **fields: Json) -> Json:
     contact = tool("save_contact", "Save a contact.", **fields)
-    reply = ask(client, NO_PHONE, tools=[contact], tool_choice=forcing(contact))
-    expect(reply.stop_reason == "tool_use" and calls(reply), reply)
-    return calls(reply)[0].input
+    reply = ask(client, NO_PHONE, tools=[contact], tool_choice=forcing(contact["name"]))
+    expect(reply.stop_reason == "tool_use" and calls_in(reply), reply)
+    return calls_in(reply)[0].input
 
 
 @claim

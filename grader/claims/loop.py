@@ -5,19 +5,15 @@ from anthropic.types import Message
 
 from grader.claims.claim import claim, expect
 from grader.claims.requests import (
-    ANY,
-    AUTO,
     MAX_TOKENS,
     WEATHER,
     WEATHER_QUESTION,
-    answered,
     ask,
-    calls,
-    forcing,
     is_answer,
     request,
-    user,
+    with_forecasts,
 )
+from grader.practice.builders import ANY, AUTO, calls_in, forcing, user
 
 TURNS = 3
 
@@ -27,15 +23,15 @@ def _converse(client: Anthropic, *choices: object) -> list[Message]:
     messages = [user(WEATHER_QUESTION)]
     replies = [ask(client, messages=messages, tool_choice=choices[0])]
     for choice in choices[1:]:
-        expect(calls(replies[-1]), replies[-1])
-        messages += answered(replies[-1])
+        expect(calls_in(replies[-1]), replies[-1])
+        messages += with_forecasts(replies[-1])
         replies.append(ask(client, messages=messages, tool_choice=choice))
     return replies
 
 
 @claim
 def tool_never_ends(client: Anthropic) -> None:
-    last = _converse(client, *[forcing(WEATHER)] * TURNS)[-1]
+    last = _converse(client, *[forcing(WEATHER["name"])] * TURNS)[-1]
     expect(last.stop_reason == "tool_use", last)
 
 
@@ -54,7 +50,7 @@ def each_turn_costs_more(client: Anthropic) -> None:
 @claim
 def choice_lasts_one_request(client: Anthropic) -> None:
     for relaxed in (AUTO, omit):
-        last = _converse(client, forcing(WEATHER), relaxed)[-1]
+        last = _converse(client, forcing(WEATHER["name"]), relaxed)[-1]
         expect(is_answer(last), last)
 
 
@@ -65,7 +61,7 @@ def runner_keeps_forcing(client: Anthropic) -> None:
         """Get the current weather in one city."""
         return f"Cloudy in {city}"
 
-    forced = request(tools=[get_weather], tool_choice=forcing(WEATHER))
+    forced = request(tools=[get_weather], tool_choice=forcing(WEATHER["name"]))
     runner = client.beta.messages.tool_runner(max_tokens=MAX_TOKENS, max_iterations=TURNS, **forced)
     stops = [reply.stop_reason for reply in runner]
     expect(stops == ["tool_use"] * TURNS, {"stop_reason": stops})

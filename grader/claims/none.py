@@ -4,23 +4,22 @@ from anthropic import Anthropic
 
 from grader.claims.claim import claim, expect
 from grader.claims.requests import (
-    NONE,
     SMALL_TALK,
     TIME,
     WEATHER,
     after_calls,
     ask,
-    calls,
     expect_400,
     is_answer,
     result,
 )
+from grader.practice.builders import NONE, calls_in
 
 
 @claim
 def forbids_calls(client: Anthropic) -> None:
     reply = ask(client, tool_choice=NONE)
-    expect(reply.stop_reason == "end_turn" and not calls(reply), reply)
+    expect(reply.stop_reason == "end_turn" and not calls_in(reply), reply)
 
 
 @claim

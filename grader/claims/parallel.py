@@ -4,19 +4,16 @@ from anthropic import Anthropic
 
 from grader.claims.claim import claim, expect
 from grader.claims.requests import (
-    ANY,
-    AUTO,
     ONE_CALL,
     SMALL_TALK,
     WEATHER,
     after_calls,
     ask,
-    calls,
     expect_400,
-    forcing,
     is_answer,
     result,
 )
+from grader.practice.builders import ANY, AUTO, calls_in, forcing
 
 TWO_CITIES = "What is the weather in Lima and in Oslo?"
 
@@ -24,19 +21,19 @@ TWO_CITIES = "What is the weather in Lima and in Oslo?"
 @claim
 def on_by_default(client: Anthropic) -> None:
     reply = ask(client, TWO_CITIES)
-    expect(len(calls(reply)) > 1, reply)
+    expect(len(calls_in(reply)) > 1, reply)
 
 
 @claim
 def also_under_any(client: Anthropic) -> None:
     reply = ask(client, TWO_CITIES, tool_choice=ANY)
-    expect(len(calls(reply)) > 1, reply)
+    expect(len(calls_in(reply)) > 1, reply)
 
 
 @claim
 def at_most_one(client: Anthropic) -> None:
     reply = ask(client, TWO_CITIES, tool_choice=AUTO | ONE_CALL)
-    expect(len(calls(reply)) <= 1, reply)
+    expect(len(calls_in(reply)) <= 1, reply)
 
 
 @claim
@@ -47,9 +44,9 @@ def zero_is_possible(client: Anthropic) -> None:
 
 @claim
 def exactly_one(client: Anthropic) -> None:
-    for choice in (ANY, forcing(WEATHER)):
+    for choice in (ANY, forcing(WEATHER["name"])):
         reply = ask(client, TWO_CITIES, tool_choice=choice | ONE_CALL)
-        expect(len(calls(reply)) == 1, reply)
+        expect(len(calls_in(reply)) == 1, reply)
 
 
 @claim

@@ -4,28 +4,23 @@ from anthropic import Anthropic
 
 from grader.claims.claim import Inconclusive, claim, described, expect
 from grader.claims.requests import (
-    ANY,
-    AUTO,
-    NONE,
     WEATHER,
     WEATHER_QUESTION,
-    answered,
     ask,
     called,
-    calls,
     expect_400,
-    forcing,
     status_of_count,
-    user,
+    with_forecasts,
 )
 from grader.claims.strict import expect_json_output
+from grader.practice.builders import ANY, AUTO, NONE, calls_in, forcing, user
 from grader.practice.exchange import Json
 from grader.practice.models import MODELS, NO_FORCING_MODEL
 
 
 @claim
 def forcing_is_refused(client: Anthropic) -> None:
-    for choice in (ANY, forcing(WEATHER)):
+    for choice in (ANY, forcing(WEATHER["name"])):
         expect_400(client, model=NO_FORCING_MODEL, tool_choice=choice)
 
 
@@ -69,8 +64,8 @@ def no_thinking_budget(client: Anthropic) -> None:
 def thinking_is_bound(client: Anthropic) -> None:
     question = f"Think it over first. {WEATHER_QUESTION}"
     reply = ask(client, question, model=NO_FORCING_MODEL)
-    if not (calls(reply) and reply.content[0].type == "thinking"):
+    if not (calls_in(reply) and reply.content[0].type == "thinking"):
         raise Inconclusive(described(reply))
-    later: Json = {"model": NO_FORCING_MODEL, "messages": [user(question), *answered(reply)]}
+    later: Json = {"model": NO_FORCING_MODEL, "messages": [user(question), *with_forecasts(reply)]}
     ask(client, tool_choice=NONE, **later)
     expect_400(client, tools=[WEATHER], **later)

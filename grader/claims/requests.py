@@ -3,45 +3,26 @@
 from typing import Any
 
 from anthropic import Anthropic, APIStatusError, BadRequestError
-from anthropic.types import Message, ToolUseBlock
+from anthropic.types import Message
 
 from grader.claims.claim import Contradicted, described
+from grader.practice.builders import answered, calls_in, tool, tool_result, user
 from grader.practice.exchange import Json
 from grader.practice.models import MODEL
 
 MAX_TOKENS = 2_000
 """Enough for a model that thinks first."""
-AUTO = {"type": "auto"}
-ANY = {"type": "any"}
-NONE = {"type": "none"}
 ONE_CALL = {"disable_parallel_tool_use": True}
 
 WEATHER_QUESTION = "What is the weather in Lima?"
 TIME_QUESTION = "What time is it in Lima?"
+_FORECAST = "Cloudy, 17 degrees"
 SMALL_TALK = "Hello! How are you?"
-
-
-def record(**properties: Json) -> Json:
-    """An object's schema that strict mode accepts."""
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
-
-
-def tool(name: str, description: str, /, **properties: Json) -> Json:
-    return {"name": name, "description": description, "input_schema": record(**properties)}
-
-
-def forcing(forced: Json) -> Json:
-    return {"type": "tool", "name": forced["name"]}
 
 
 TEXT = {"type": "string"}
 WEATHER = tool("get_weather", "Get the current weather in one city.", city=TEXT)
 TIME = tool("get_time", "Get the current local time in one city.", city=TEXT)
-
-
-def user(content: object) -> Json:
-    return {"role": "user", "content": content}
 
 
 def request(question: str = WEATHER_QUESTION, **changes: Any) -> Json:
@@ -78,12 +59,8 @@ def status_of_count(client: Anthropic, **changes: Any) -> int:
     return 200
 
 
-def calls(reply: Message) -> list[ToolUseBlock]:
-    return [block for block in reply.content if block.type == "tool_use"]
-
-
 def called(reply: Message) -> set[str]:
-    return {call.name for call in calls(reply)}
+    return {call.name for call in calls_in(reply)}
 
 
 def text_of(reply: Message) -> str:
@@ -91,16 +68,15 @@ def text_of(reply: Message) -> str:
 
 
 def is_answer(reply: Message) -> bool:
-    return reply.stop_reason == "end_turn" and bool(text_of(reply)) and not calls(reply)
+    return reply.stop_reason == "end_turn" and bool(text_of(reply)) and not calls_in(reply)
 
 
 def result(call_id: str) -> Json:
-    return {"type": "tool_result", "tool_use_id": call_id, "content": "Cloudy, 17 degrees"}
+    return tool_result(call_id, _FORECAST)
 
 
-def answered(reply: Message) -> list[Any]:
-    """The two turns that follow a reply with calls."""
-    return [reply.to_param(), user([result(call.id) for call in calls(reply)])]
+def with_forecasts(reply: Message) -> list[Any]:
+    return answered(reply, lambda *_: _FORECAST)
 
 
 def after_calls(call_ids: list[str], content: object) -> list[Json]:

@@ -3,24 +3,14 @@
 from anthropic import Anthropic, omit
 
 from grader.claims.claim import claim, expect
-from grader.claims.requests import (
-    ANY,
-    AUTO,
-    NONE,
-    WEATHER,
-    ask,
-    count,
-    expect_400,
-    forcing,
-    status_of_count,
-    user,
-)
+from grader.claims.requests import WEATHER, ask, count, expect_400, status_of_count
+from grader.practice.builders import ANY, AUTO, NONE, forcing, user
 from grader.practice.models import MODEL, MODELS
 
 
 @claim
 def four_modes(client: Anthropic) -> None:
-    for choice in (AUTO, ANY, forcing(WEATHER), NONE):
+    for choice in (AUTO, ANY, forcing(WEATHER["name"]), NONE):
         ask(client, tool_choice=choice)
 
 

@@ -6,17 +6,8 @@ from anthropic import Anthropic, omit
 from jsonschema import Draft202012Validator
 
 from grader.claims.claim import Contradicted, claim, expect
-from grader.claims.requests import (
-    TEXT,
-    WEATHER,
-    ask,
-    calls,
-    expect_400,
-    forcing,
-    record,
-    text_of,
-    tool,
-)
+from grader.claims.requests import TEXT, WEATHER, ask, expect_400, text_of
+from grader.practice.builders import calls_in, forcing, record, tool
 from grader.practice.exchange import Json
 from grader.practice.models import MODEL
 
@@ -28,7 +19,7 @@ FIELDS: Json = {
     "owner": {"type": "string", "format": "email"},
     "customers_affected": {"type": "boolean"},
 }
-INCIDENT = tool("record_incident", "Record an incident.", **FIELDS) | {"strict": True}
+INCIDENT: Json = tool("record_incident", "Record an incident.", **FIELDS) | {"strict": True}
 AS_JSON = {"format": {"type": "json_schema", "schema": record(**FIELDS)}}
 
 
@@ -49,9 +40,9 @@ def expect_json_output(client: Anthropic, model: str) -> None:
 
 @claim
 def input_fits(client: Anthropic) -> None:
-    reply = ask(client, REPORT, tools=[INCIDENT], tool_choice=forcing(INCIDENT))
-    expect(calls(reply), reply)
-    _expect_an_incident(calls(reply)[0].input)
+    reply = ask(client, REPORT, tools=[INCIDENT], tool_choice=forcing(INCIDENT["name"]))
+    expect(calls_in(reply), reply)
+    _expect_an_incident(calls_in(reply)[0].input)
 
 
 @claim

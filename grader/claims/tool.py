@@ -4,40 +4,36 @@ from anthropic import Anthropic
 
 from grader.claims.claim import claim, expect
 from grader.claims.requests import (
-    ANY,
-    AUTO,
     TEXT,
     TIME,
     WEATHER,
     WEATHER_QUESTION,
     ask,
     called,
-    calls,
     count,
     expect_400,
-    forcing,
     is_answer,
     text_of,
-    tool,
 )
+from grader.practice.builders import ANY, AUTO, calls_in, forcing, tool
 from grader.practice.models import MODELS
 
 
 @claim
 def calls_the_named_tool(client: Anthropic) -> None:
-    reply = ask(client, WEATHER_QUESTION, tool_choice=forcing(TIME))
+    reply = ask(client, WEATHER_QUESTION, tool_choice=forcing(TIME["name"]))
     expect(called(reply) == {TIME["name"]}, reply)
 
 
 @claim
 def name_must_exist(client: Anthropic) -> None:
-    expect_400(client, tools=[WEATHER], tool_choice=forcing(TIME))
+    expect_400(client, tools=[WEATHER], tool_choice=forcing(TIME["name"]))
 
 
 @claim
 def only_calls(client: Anthropic) -> None:
     question = f"Think it over and explain your plan first. {WEATHER_QUESTION}"
-    for choice in (ANY, forcing(WEATHER)):
+    for choice in (ANY, forcing(WEATHER["name"])):
         reply = ask(client, question, tool_choice=choice, thinking={"type": "adaptive"})
         expect({block.type for block in reply.content} == {"tool_use"}, reply)
 
@@ -47,20 +43,22 @@ def cannot_ask(client: Anthropic) -> None:
     status = tool("get_deploy_status", "Get the status of a deploy by its id.", deploy_id=TEXT)
     question = "What is the status of my deploy?"
     free = ask(client, question, tools=[status])
-    forced = ask(client, question, tools=[status], tool_choice=forcing(status))
+    forced = ask(client, question, tools=[status], tool_choice=forcing(status["name"]))
     expect(is_answer(free), free)
-    expect(calls(forced) and not text_of(forced), forced)
+    expect(calls_in(forced) and not text_of(forced), forced)
 
 
 @claim
 def can_be_cut_short(client: Anthropic) -> None:
-    reply = ask(client, tool_choice=forcing(WEATHER), max_tokens=3)
+    reply = ask(client, tool_choice=forcing(WEATHER["name"]), max_tokens=3)
     expect(reply.stop_reason == "max_tokens", reply)
 
 
 @claim
 def costs_more_input(client: Anthropic) -> None:
-    free, forced = (count(client, tool_choice=choice) for choice in (AUTO, forcing(WEATHER)))
+    free, forced = (
+        count(client, tool_choice=choice) for choice in (AUTO, forcing(WEATHER["name"]))
+    )
     expect(free < forced, {"input_tokens": [free, forced]})
 
 

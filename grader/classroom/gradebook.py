@@ -83,5 +83,5 @@ class Gradebook:
     def _forget_old_versions(self) -> None:
         hand_ins = [*self._hand_ins.values(), *self.running.values()]
         entries = [entry for hand_in in hand_ins for entry in hand_in.entries]
-        keys = {key for e in entries for key in (e.key, e.notebook.key, *e.modules.values())}
+        keys = {key for e in entries for key in (e.key, e.notebook.digest, *e.modules.values())}
         self._shelf.keep_only(keys | self._intake.shelved_keys())

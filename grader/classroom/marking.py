@@ -56,7 +56,7 @@ class Marking:
 
     def _paper(self, entry: Entry) -> Paper:
         modules = {name: self._shelf[key] for name, key in entry.modules.items()}
-        notebook = self._shelf[entry.notebook.key]
+        notebook = self._shelf[entry.notebook.digest]
         return Paper(notebook=notebook, answers=entry.answers, modules=modules)
 
 

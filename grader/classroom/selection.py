@@ -28,7 +28,7 @@ class Entry:
     def key(self) -> str:
         """Changes when its marks could. No run of one learner's code speaks for another's."""
         owner = None if self.is_blank else self.owner
-        inputs = owner, self.notebook.key, self.answers, self.modules
+        inputs = owner, self.notebook.digest, self.answers, self.modules
         return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.language import CourseError
-from grader.lessons.cells import cells_of
 from grader.lessons.source import Lesson, all_lessons
 from grader.lessons.tasks import Task, tasks_of
 
@@ -37,11 +36,6 @@ class Syllabus:
 
 def lesson_named(name: str) -> Lesson:
     return next(lesson for lesson in all_lessons() if lesson.name == name)
-
-
-def issued_cells(name: str, language: str, *, solved: bool) -> list[dict[str, str]]:
-    cells = cells_of(lesson_named(name), all_lessons(), language, solved=solved)
-    return [{"cell_type": cell.type, "source": cell.source} for cell in cells]
 
 
 def number_of(lesson_name: str) -> int:

@@ -6,11 +6,19 @@ from typing import Any
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import match, prediction
+from grader.checking.quoting import brief
+from grader.checking.toolbox import Toolbox
 from grader.checking.trial import Trial
-from grader.checking.wire import Json
-from grader.exercises.conversations import ask, calls_in
-from grader.exercises.examples import ANY, OTHER_FORCING_MODEL, fresh_id, order_tools, ticket_tools
+from grader.exercises.shared.conversations import ask
+from grader.exercises.shared.examples import (
+    OTHER_FORCING_MODEL,
+    fresh_id,
+    order_tools,
+    ticket_tools,
+)
 from grader.practice import MODEL, Call, Draft, Exchange
+from grader.practice.builders import ANY, calls_in
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 ASK = "ask_customer"
@@ -47,7 +55,7 @@ def _route(trial: Trial, *, text: str, model: str = MODEL) -> None:
     wanted = [(call["name"], call["input"]) for call in wire.calls(exchange)]
     pairs: Any = found if isinstance(found, list | tuple) else [None]
     are_pairs = all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs)
-    trial.require(are_pairs, "not-pairs", got=rules.brief(found))
+    trial.require(are_pairs, "not-pairs", got=brief(found))
     trial.require(len(pairs) >= len(wanted), "calls-lost", wanted=len(wanted), got=len(pairs))
     rules.same_value([tuple(pair) for pair in pairs], wanted)
 
@@ -56,7 +64,7 @@ def _chat(trial: Trial, *, text: str, acts: bool, asks: bool) -> None:
     ticket = fresh_id(trial, "T")
     message = _message(trial, text, ticket)
     question = trial.text("question", ticket=fresh_id(trial, "T"))
-    toolbox = rules.Toolbox(lambda *_: trial.text("done", reference=fresh_id(trial, "R")))
+    toolbox = Toolbox(lambda *_: trial.text("done", reference=fresh_id(trial, "R")))
 
     def reply(request: Json) -> Draft:
         asking = [Call(ASK, {"question": question})] if asks and _can_ask(request) else []
@@ -73,13 +81,11 @@ def _chat(trial: Trial, *, text: str, acts: bool, asks: bool) -> None:
     rules.calls_answered([exchange], toolbox)
     for call in wire.calls(exchange):
         if call["name"] == ASK:
-            trial.require(
-                question in shown, "question-hidden", question=question, got=rules.brief(shown)
-            )
+            trial.require(question in shown, "question-hidden", question=question, got=brief(shown))
             continue
         trial.require(toolbox.runs, "not-run", name=call["name"])
         result = str(toolbox.runs[0].result)
-        trial.require(result in shown, "result-hidden", result=result, got=rules.brief(shown))
+        trial.require(result in shown, "result-hidden", result=result, got=brief(shown))
     trial.require(len(shown.strip().splitlines()) >= len(wire.calls(exchange)), "one-line")
     trial.require(outcome.arguments[3] == _tools(), "list-changed")
 

@@ -5,9 +5,11 @@ from functools import partial
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import in_order, prediction
+from grader.checking.quoting import brief
+from grader.checking.toolbox import Toolbox
 from grader.checking.trial import Trial
-from grader.exercises.conversations import ask
-from grader.exercises.examples import CITIES, forecast, weather_tool
+from grader.exercises.shared.conversations import ask
+from grader.exercises.shared.examples import CITIES, forecast, weather_tool
 from grader.practice import MODEL, NO_FORCING_MODEL, Call, Draft
 from grader.practice.standin import course_text
 
@@ -34,20 +36,18 @@ def _split(
     blocks = [block for block in reply.content if block.type == "tool_use"]
 
     text, found = rules.pair(trial.call(reply), "text, calls")
-    trial.require(isinstance(text, str), "text-type", got=rules.brief(text))
+    trial.require(isinstance(text, str), "text-type", got=brief(text))
     joined = " ".join(sentences)
-    trial.require(
-        rules.same_words(text, joined), "text", wanted=repr(joined), got=rules.brief(text)
-    )
-    trial.require(isinstance(found, list | tuple), "calls-type", got=rules.brief(found))
+    trial.require(rules.same_words(text, joined), "text", wanted=repr(joined), got=brief(text))
+    trial.require(isinstance(found, list | tuple), "calls-type", got=brief(found))
     trial.require(len(found) == calls, "calls-count", wanted=calls, got=len(found))
-    trial.require(list(found) == blocks, "calls-type", got=rules.brief(found))
+    trial.require(list(found) == blocks, "calls-type", got=brief(found))
 
 
 def _round_trip(trial: Trial, *, text: str, model: str = MODEL) -> None:
     city, second = trial.random.sample(CITIES, 2)
     question = course_text(text, city=city, first=city, second=second)
-    tools, toolbox = [weather_tool()], rules.Toolbox(lambda name, input: forecast(trial))
+    tools, toolbox = [weather_tool()], Toolbox(lambda name, input: forecast(trial))
     answer = trial.call(trial.client, model, question, tools, toolbox)
 
     rules.returned(answer, str)

@@ -7,14 +7,15 @@ from typing import Any, SupportsFloat
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import prediction
+from grader.checking.quoting import brief
 from grader.checking.trial import Trial
-from grader.checking.wire import Json
-from grader.exercises.bills import percent_of_uncached, tokens_read, total_input
-from grader.exercises.cached_chat import TIERS, CachedChat
-from grader.exercises.conversations import answered, calls_in, user
-from grader.exercises.examples import fresh_id, handbook, order_tools
+from grader.exercises.shared.bills import percent_of_uncached, tokens_read, total_input
+from grader.exercises.shared.cached_chat import TIERS, CachedChat
+from grader.exercises.shared.examples import fresh_id, handbook, order_tools
 from grader.language import say
 from grader.practice import MODEL
+from grader.practice.builders import answered, calls_in, user
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 BUDGET_PERCENT = 33
@@ -52,7 +53,7 @@ def _share(
     trial.require(not nulls or not isinstance(outcome.error, TypeError), "none-field")
     got = rules.returned(outcome.unwrap(), object)
     if not isinstance(got, SupportsFloat):
-        trial.fail("not-a-number", got=rules.brief(got))
+        trial.fail("not-a-number", got=brief(got))
     read, total = sum(c["cache_read_input_tokens"] for c in counts), sum(map(total_input, counts))
     wanted = read / total if total else 0
     share, shares = float(got), [c["cache_read_input_tokens"] / total_input(c) for c in counts]

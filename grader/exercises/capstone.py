@@ -11,10 +11,11 @@ from typing import Any
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import match
+from grader.checking.quoting import brief
+from grader.checking.toolbox import Toolbox, ToolRun
 from grader.checking.trial import Trial
-from grader.checking.wire import Json
-from grader.exercises.bills import percent_of_uncached
-from grader.exercises.examples import fresh_id, handbook, order_tools, tool
+from grader.exercises.shared.bills import percent_of_uncached
+from grader.exercises.shared.examples import fresh_id, handbook, order_tools
 from grader.practice import (
     MODEL,
     NO_FORCING_MODEL,
@@ -26,6 +27,8 @@ from grader.practice import (
     Step,
     Truncate,
 )
+from grader.practice.builders import tool
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 FIND, REFUND = "find_order", "refund_order"
@@ -54,7 +57,7 @@ class Desk:
         self.handoff = trial.text("handoff", id=fresh_id(trial, "T"))
         self.record = {"order_id": self.order, "summary": fresh_id(trial, "S")}
         self.outage = trial.text("outage", code=fresh_id(trial, "E"))
-        self.toolbox = rules.Toolbox(self._respond)
+        self.toolbox = Toolbox(self._respond)
         self.find, self.refund = (Call(name, {"order_id": self.order}) for name in (FIND, REFUND))
 
     def visit(self, text: str, *steps: Step, then: Step = None, filing: Step = None) -> Visit:
@@ -81,7 +84,7 @@ class Desk:
         trial.require(len(talk) <= self.cap, "over-cap", sent=len(talk), cap=self.cap)
         return Visit(answer, record, talk, [e for e in exchanges if wire.output_schema(e.request)])
 
-    def runs(self, name: str) -> list[rules.ToolRun]:
+    def runs(self, name: str) -> list[ToolRun]:
         return [run for run in self.toolbox.runs if run.name == name]
 
     def _as_given(self) -> SimpleNamespace:
@@ -223,9 +226,9 @@ def _files(trial: Trial, model: str) -> None:
     said = "".join(map(wire.text, request["messages"]))
     for part in (course_text("order-refund", order_id=desk.order), str(visit.answer)):
         trial.require(rules.quotes(said, part), "record-uninformed")
-    trial.require(visit.record == desk.record, "wrong-record", got=rules.brief(visit.record))
+    trial.require(visit.record == desk.record, "wrong-record", got=brief(visit.record))
     visit = Desk(trial, model).visit("order-status", filing=Truncate())
-    trial.require(visit.record is None, "broken-record", got=rules.brief(visit.record))
+    trial.require(visit.record is None, "broken-record", got=brief(visit.record))
     desk = Desk(trial, model)
     trial.require(
         desk.visit("order-status", then=Refuse()).record == desk.record, "handoff-unfiled"

@@ -8,21 +8,22 @@ from itertools import pairwise
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import prediction
+from grader.checking.quoting import brief
 from grader.checking.schemas import acceptor, without
 from grader.checking.trial import Trial
-from grader.checking.wire import Json
-from grader.exercises.conversations import ask, calls_in, send_for, user
-from grader.exercises.examples import (
+from grader.exercises.shared.conversations import ask, send_for
+from grader.exercises.shared.examples import (
     OTHER_FORCING_MODEL,
     contact_note,
     contact_tool,
-    forcing,
     fresh_id,
     incident_chat,
     incident_tool,
     invoice_tool,
 )
 from grader.practice import MODEL, Call, Draft, Exchange, ListAsString, Refuse, Step, Truncate
+from grader.practice.builders import calls_in, forcing, user
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 INCIDENT = "record_incident"
@@ -65,7 +66,7 @@ def _schema(trial: Trial, *, field: str) -> None:
     )
     send_for(trial, MODEL, [user(chat)], tools=tools, tool_choice=forcing(INCIDENT))
     for fact in ({"severity": "sev1"}, {"severity": "sev3"}, {"customer_impact": False}, {}):
-        trial.require(accepts(_FULL | fact), "too-narrow", record=rules.brief(_FULL | fact))
+        trial.require(accepts(_FULL | fact), "too-narrow", record=brief(_FULL | fact))
     if field == "component":
         for loose in (without(_FULL, field), _FULL | {field: None}):
             trial.require(not accepts(loose), "component-loosened")
@@ -81,7 +82,10 @@ def _schema(trial: Trial, *, field: str) -> None:
 
 def _bad_call_then_good(request: Json) -> Draft:
     lines = [{"item": "cable", "quantity": 5, "price": 4}]
-    inputs = [{"number": "1", "lines": json.dumps(lines)}, {"number": "2", "lines": lines}]
+    inputs: list[Json] = [
+        {"number": "1", "lines": json.dumps(lines)},
+        {"number": "2", "lines": lines},
+    ]
     return Draft(calls=[Call("record_invoice", input) for input in inputs])
 
 

@@ -6,23 +6,22 @@ from functools import partial
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import pick, prediction
+from grader.checking.toolbox import Toolbox
 from grader.checking.trial import Trial
-from grader.checking.wire import Json
-from grader.exercises.conversations import calls_in, converse
-from grader.exercises.examples import (
-    ANY,
+from grader.exercises.shared.conversations import converse
+from grader.exercises.shared.examples import (
     CITIES,
     OTHER_FORCING_MODEL,
     deploy_result,
     deploy_tool,
-    forcing,
     forecast,
     fresh_id,
     log_tool,
-    tool,
     weather_tool,
 )
 from grader.practice import MODEL, Call, Draft, Exchange, Step
+from grader.practice.builders import ANY, calls_in, forcing, tool
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 STATUS = "get_deploy_status"
@@ -46,13 +45,13 @@ def _stuck_log(trial: Trial) -> None:
     )
 
 
-def _toolbox(trial: Trial) -> rules.Toolbox:
+def _toolbox(trial: Trial) -> Toolbox:
     def respond(name: str, input: Json) -> str:
         if name == "get_weather":
             return forecast(trial)
         return f"{fresh_id(trial, 'j')}: exit {trial.random.randrange(1, 128)}"
 
-    return rules.Toolbox(respond)
+    return Toolbox(respond)
 
 
 def _lookups(trial: Trial, count: int = 1) -> list[Call]:

@@ -5,10 +5,12 @@ from functools import partial
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import pick_all, prediction
+from grader.checking.quoting import brief
 from grader.checking.trial import Trial
-from grader.exercises.conversations import answered, ask, user
-from grader.exercises.examples import AUTO, NONE, deploy_result, deploy_tool, fresh_id, log_tool
+from grader.exercises.shared.conversations import ask
+from grader.exercises.shared.examples import deploy_result, deploy_tool, fresh_id, log_tool
 from grader.practice import MODEL, NO_FORCING_MODEL, Draft, EmptyReply, PracticeAPI, Step
+from grader.practice.builders import AUTO, NONE, answered, user
 from grader.practice.standin import course_text
 
 
@@ -39,7 +41,7 @@ def _close(trial: Trial, *, model: str = MODEL, blank: Step = None) -> None:
     trial.require(wire.results(exchange.request), "history-lost")
     rules.at_most(trial, 1)
     if blank:
-        trial.require(value == fallback, "no-fallback", got=rules.brief(value))
+        trial.require(value == fallback, "no-fallback", got=brief(value))
     else:
         trial.require(value != fallback, "needless-fallback")
         rules.final_text(value, exchange)
@@ -60,7 +62,7 @@ def _clarify(trial: Trial, *, model: str) -> None:
     is_the_question = isinstance(heard[0], str) and rules.same_words(
         heard[0], wire.text(first.response)
     )
-    trial.require(is_the_question, "other-question", got=rules.brief(heard[0]))
+    trial.require(is_the_question, "other-question", got=brief(heard[0]))
     trial.require(later, "no-second-request")
     rules.at_most(trial, 2)
     second = later[0].request

@@ -5,20 +5,14 @@ from functools import partial
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import match, prediction
+from grader.checking.quoting import brief
+from grader.checking.toolbox import Toolbox
 from grader.checking.trial import Mistake, Trial
-from grader.checking.wire import Json
-from grader.exercises.conversations import ask, calls_in, send_for, user
-from grader.exercises.examples import (
-    ANY,
-    AUTO,
-    NONE,
-    forcing,
-    fresh_id,
-    order_tools,
-    time_tool,
-    weather_tool,
-)
+from grader.exercises.shared.conversations import ask, send_for
+from grader.exercises.shared.examples import fresh_id, order_tools, time_tool, weather_tool
 from grader.practice import MODEL, Call, Draft
+from grader.practice.builders import ANY, AUTO, NONE, calls_in, forcing, user
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 FLAG = "disable_parallel_tool_use"
@@ -46,7 +40,7 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
         return trial.text("result", reference=fresh_id(trial, "R"))
 
     listed = ", ".join(input["order_id"] for input in inputs)
-    question, toolbox = trial.text(name, orders=listed), rules.Toolbox(respond)
+    question, toolbox = trial.text(name, orders=listed), Toolbox(respond)
     preamble = [trial.text("preamble")] * (size > 1)
     trial.api.script(Draft(preamble, calls, thinks=size > 1), Draft([trial.text("closing")]))
     reply = ask(trial.client, MODEL, question, tools=order_tools())
@@ -64,7 +58,7 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
     rules.calls_answered([first], toolbox)
     trial.require(not stops or ran == [i for i in inputs if i in ran], "out-of-order")
     for index, call in enumerate(wire.calls(first)):
-        result, described = wire.results(second.request)[call["id"]], rules.brief(call["input"])
+        result, described = wire.results(second.request)[call["id"]], brief(call["input"])
         if index >= runnable:
             trial.require(result.get("is_error"), "skip-not-marked", input=described)
             continue
@@ -81,12 +75,12 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
 def _well_formed(trial: Trial, message: object) -> Json:
     """The slips for which the API's own error would point the wrong way."""
     if not (isinstance(message, dict) and message.get("role") == "user"):
-        trial.fail("not-a-message", got=rules.brief(message))
+        trial.fail("not-a-message", got=brief(message))
     results = message.get("content")
     trial.require(results, "no-results")
     for result in results if isinstance(results, list) else ():
         content = result.get("content", "") if isinstance(result, dict) else ""
-        trial.require(isinstance(content, str | list), "not-text", got=rules.brief(content))
+        trial.require(isinstance(content, str | list), "not-text", got=brief(content))
         trial.require(content or not (isinstance(result, dict) and result.get("is_error")), "mute")
     return message
 
@@ -101,7 +95,7 @@ def _flag(trial: Trial, *, choice: Json | None) -> None:
     same = wire.mode(sent) == wire.mode(wanted) and wire.forced_name(sent) == wire.forced_name(
         wanted
     )
-    trial.require(same, "mode-changed", given=repr(choice), got=rules.brief(changed))
+    trial.require(same, "mode-changed", given=repr(choice), got=brief(changed))
     trial.require(choice == NONE or wire.one_call_only(sent), "no-flag", given=repr(choice))
 
 

@@ -8,16 +8,13 @@ from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import match, prediction
 from grader.checking.trial import Trial
-from grader.checking.wire import Json
-from grader.exercises.conversations import try_asking
-from grader.exercises.examples import (
-    ANY,
+from grader.exercises.shared.conversations import try_asking
+from grader.exercises.shared.examples import (
     OTHER_FORCING_MODEL,
     OTHER_REFUSING_MODEL,
     contact_note,
     contact_tool,
     deploy_tool,
-    forcing,
     incident_chat,
     incident_tool,
 )
@@ -33,6 +30,8 @@ from grader.practice import (
     Step,
     Truncate,
 )
+from grader.practice.builders import ANY, forcing
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 _MANUAL_THINKER = next(

@@ -6,7 +6,7 @@ from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import pick_all
 from grader.checking.trial import Trial
-from grader.exercises.examples import deploy_tool, fresh_id
+from grader.exercises.shared.examples import deploy_tool, fresh_id
 from grader.practice import MODEL, NO_FORCING_MODEL
 from grader.practice.standin import course_text
 

@@ -6,19 +6,20 @@ from functools import partial
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import match, pick_all
+from grader.checking.quoting import brief
 from grader.checking.schemas import acceptor, without
 from grader.checking.trial import Outcome, Trial
-from grader.checking.wire import Json
-from grader.exercises.conversations import send_for, user
-from grader.exercises.examples import (
+from grader.exercises.shared.conversations import send_for
+from grader.exercises.shared.examples import (
     contact_note,
     contact_tool,
-    forcing,
     fresh_id,
     incident_chat,
     incident_tool,
 )
 from grader.practice import MODEL, NO_FORCING_MODEL, Draft, Exchange, Fail, Refuse, Step, Truncate
+from grader.practice.builders import forcing, user
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 _LINE = {"item": "cable", "quantity": 5}
@@ -45,9 +46,9 @@ def _repaired(trial: Trial) -> None:
     send_for(trial, MODEL, [user(document)], tools=[tool], tool_choice=forcing(tool["name"]))
     accepts = acceptor(tool["input_schema"])
     for record in _STILL_GOOD:
-        trial.require(accepts(record), "too-narrow", record=rules.brief(record))
+        trial.require(accepts(record), "too-narrow", record=brief(record))
     for record in _STILL_BAD:
-        trial.require(not accepts(record), "too-wide", record=rules.brief(record))
+        trial.require(not accepts(record), "too-wide", record=brief(record))
 
 
 def _one_structured_request(trial: Trial, outcome: Outcome, model: str, document: str) -> Exchange:
@@ -111,7 +112,7 @@ def _parse(
     if ending or amount is not None:
         trial.require(expense is None, "not-none" if ending else "bad-amount", amount=amount)
         return
-    trial.require(expense is not None, "valid-dropped", record=rules.brief(facts))
+    trial.require(expense is not None, "valid-dropped", record=brief(facts))
     trial.require(all(hasattr(expense, name) for name in facts), "not-an-expense")
     found = {name: getattr(expense, name) for name in facts}
     # A `datetime.date` or a `Decimal` is as good as the plain value.

@@ -5,20 +5,20 @@ from functools import partial
 from grader.checking import rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import prediction
+from grader.checking.quoting import brief
 from grader.checking.trial import Trial
-from grader.checking.wire import Json
-from grader.exercises.conversations import ask, calls_in, try_asking
-from grader.exercises.examples import (
+from grader.exercises.shared.conversations import ask, try_asking
+from grader.exercises.shared.examples import (
     OTHER_FORCING_MODEL,
     deploy_tool,
-    forcing,
     fresh_id,
     log_tool,
-    tool,
     weather_tool,
 )
 from grader.language import Message
 from grader.practice import MODEL, NO_FORCING_MODEL, Call, Draft
+from grader.practice.builders import calls_in, forcing, tool
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 STATUS = "get_deploy_status"
@@ -89,7 +89,7 @@ def _harness(trial: Trial, *, wrong: tuple[str, ...], name: str) -> None:
     rules.declares(trial.replied, tools)
     sent = {message for exchange in trial.replied for message in asked(exchange.request)}
     for message in replies:
-        trial.require(message in sent, "example-skipped", message=rules.brief(message))
+        trial.require(message in sent, "example-skipped", message=brief(message))
     rules.at_most(trial, len(examples))
     trial.require(found != list(replies), "all-failing")
     trial.require(all(isinstance(item, str) for item in found), "not-messages")

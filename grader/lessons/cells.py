@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from grader.language import CourseError, entry, say, speaking
-from grader.lessons.source import Lesson, Part
+from grader.lessons.source import Lesson, Part, all_lessons
 from grader.lessons.tasks import Task
 
 HOME = "home"
@@ -29,6 +29,12 @@ def cells_of(
         if lesson.is_numbered:
             cells.append(_footer(lesson, course, language))
     return list(_with_unique_ids(cells))
+
+
+def issued_cells(lesson: Lesson, language: str, *, solved: bool) -> list[dict[str, str]]:
+    """As a saved notebook holds them."""
+    cells = cells_of(lesson, all_lessons(), language, solved=solved)
+    return [{"cell_type": cell.type, "source": cell.source} for cell in cells]
 
 
 def _cells(lesson: Lesson, part: Part, language: str, solved: bool) -> Iterator[Cell]:

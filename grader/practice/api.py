@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from grader.language import CourseError, say
 from grader.practice import memo
 from grader.practice.cache import PromptCache
-from grader.practice.errors import Rejection, lacking
+from grader.practice.errors import Rejection, lacking, thread_refusal
 from grader.practice.exchange import Exchange, Json, Log
 from grader.practice.prompt import Prompt, lay_out
 from grader.practice.reply import Reply, as_message, write_reply
@@ -121,9 +121,7 @@ class PracticeAPI:
             self._log.add(Exchange(body, rejection.status, rejection.body(request_id)), 0)
             raise
         if body.get("thread") is not None:
-            # On this code, `tool_runner` goes back to sending whole conversations.
-            details = {"error_code": "thread_unsupported_request"}
-            raise Rejection(str(lacking("thread", "thread")), details=details)
+            raise thread_refusal(lacking("thread", "thread"))
 
         self._count_request()
         try:

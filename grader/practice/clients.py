@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import httpx2
@@ -9,6 +11,8 @@ from anthropic import Anthropic, AnthropicError, AsyncAnthropic
 
 if TYPE_CHECKING:
     from grader.practice.api import PracticeAPI
+
+_CREDENTIALS = ("auth_token", "credentials", "config", "profile", "_token_cache")
 
 
 class RunawayLoop(AnthropicError):
@@ -55,3 +59,27 @@ def sync_client(api: PracticeAPI, *, pinned: bool) -> Anthropic:
 
 def async_client(api: PracticeAPI, *, pinned: bool) -> AsyncAnthropic:
     return AsyncAnthropic(**client_options(api, pinned=pinned, is_async=True))
+
+
+def divert_new_clients(account_for: Callable[[object], PracticeAPI | None]) -> None:
+    """From now on, a new client goes to the account, if any, chosen for its `http_client`.
+
+    In the constructor, since a key or an address can also be an argument or a file.
+    """
+
+    def divert(client_class: Any) -> None:
+        construct = client_class.__init__
+
+        @wraps(construct)
+        def construct_for_practice(self: object, **options: Any) -> None:
+            http_client = options.get("http_client")
+            if not transport_of(http_client) and (api := account_for(http_client)):
+                options = {name: options[name] for name in options if name not in _CREDENTIALS}
+                is_async = client_class is AsyncAnthropic
+                options |= client_options(api, pinned=False, is_async=is_async)
+            construct(self, **options)
+
+        client_class.__init__ = construct_for_practice
+
+    divert(Anthropic)
+    divert(AsyncAnthropic)

@@ -33,3 +33,8 @@ class Rejection(Exception):
 def lacking(path: str, feature: str, status: int = 400) -> Rejection:
     """For what the real API offers and this one does not."""
     return Rejection(f"{path}: {say('practice.lacks', feature=feature)}", status)
+
+
+def thread_refusal(why: Exception) -> Rejection:
+    """On this code, `tool_runner` goes back to sending whole conversations."""
+    return Rejection(str(why), details={"error_code": "thread_unsupported_request"})

@@ -13,8 +13,6 @@ from grader.language import CourseError
 if TYPE_CHECKING:
     from grader.practice.api import PracticeAPI
 
-_CREDENTIALS = ("auth_token", "credentials", "config", "profile", "_token_cache")
-
 _lock = threading.Lock()
 # The open blocks, newest last. Those of different threads may close in any order.
 _open: dict[object, PracticeAPI] = {}
@@ -64,30 +62,13 @@ def _diverted_to(http_client: object) -> PracticeAPI | None:
 @cache
 def _intercept_the_sdk() -> None:
     """The wrappers stay for good, and do nothing while no block is open."""
-    from anthropic import Anthropic, AsyncAnthropic
     from anthropic._base_client import AsyncAPIClient, SyncAPIClient
 
-    _divert_new_clients(Anthropic, is_async=False)
-    _divert_new_clients(AsyncAnthropic, is_async=True)
+    from grader.practice.clients import divert_new_clients
+
+    divert_new_clients(_diverted_to)
     _divert_requests(SyncAPIClient, is_async=False)
     _divert_requests(AsyncAPIClient, is_async=True)
-
-
-def _divert_new_clients(client_class: Any, *, is_async: bool) -> None:
-    """The constructor is where the SDK reads keys and profiles."""
-    from grader.practice.clients import client_options, transport_of
-
-    construct = client_class.__init__
-
-    @wraps(construct)
-    def construct_for_practice(self: object, **options: Any) -> None:
-        http_client = options.get("http_client")
-        if not transport_of(http_client) and (api := _diverted_to(http_client)):
-            options = {name: options[name] for name in options if name not in _CREDENTIALS}
-            options |= client_options(api, pinned=False, is_async=is_async)
-        construct(self, **options)
-
-    client_class.__init__ = construct_for_practice
 
 
 def _divert_requests(base_class: Any, *, is_async: bool) -> None:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from grader.practice.errors import Rejection
 from grader.practice.exchange import Json
+from grader.practice.pointers import pointed_at
 from grader.practice.request import Request
 
 MAX_STRICT_TOOLS = 20
@@ -78,6 +79,8 @@ def _check_totals(optional: list[int], unions: list[int]) -> None:
             "number of nullable or union-typed parameters "
             f"(limit: {MAX_UNIONS} parameters with unions)."
         )
+    # The documented limits allow exactly 24 optionals or 16 unions, but in recordings the API
+    # refuses a single schema that has them all.
     if MAX_OPTIONAL in optional or MAX_UNIONS in unions:
         raise Rejection(
             "Schema is too complex for compilation. "
@@ -172,13 +175,6 @@ def _check_references(root: Json, nodes: list[Json]) -> None:
 
 
 def _resolve(root: Json, reference: str) -> Any:
-    start, *steps = unquote(reference).split("/")
-    if start != "#":
+    if unquote(reference).partition("/")[0] != "#":
         raise _Unsupported("Invalid schema: External references are not supported")
-    found: Any = root
-    for step in steps:
-        if isinstance(found, list):
-            found = {str(index): item for index, item in enumerate(found)}
-        name = step.replace("~1", "/").replace("~0", "~")
-        found = found.get(name) if isinstance(found, dict) else None
-    return found
+    return pointed_at(root, reference)

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from grader.checking.exercise import CodeExercise
-from grader.checking.rules import brief
+from grader.checking.quoting import brief
 from grader.checking.verdict import Status, Verdict
 from grader.language import LANGUAGES, Message, current_language, speaking
 from grader.lessons.source import Lesson

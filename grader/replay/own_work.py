@@ -1,6 +1,5 @@
 """Checks a learner's own notebook or folder, on their own computer."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,10 +8,8 @@ from grader.language import CourseError, Message
 from grader.lessons.tasks import all_tasks
 from grader.replay.results import Result
 from grader.replay.worker import Worker
-from grader.store.notebook_file import NotebookFile, read_notebook
-from grader.views.keys import holds_key
-
-MAX_NOTEBOOKS = 200
+from grader.store.notebook_file import notebooks_at, read_notebook
+from grader.views.keys import key_warnings
 
 
 @dataclass
@@ -49,29 +46,6 @@ def check_path(path: Path) -> Checked:
         raise CourseError("replay.no-exercises", path=str(path), causes=causes)
     checked.results = [_best(found[task.id]) for task in all_tasks() if task.id in found]
     return checked
-
-
-def key_warnings(notebook: NotebookFile, name: str) -> Iterator[Message]:
-    for number, cell in enumerate(notebook.cells, start=1):
-        outputs = str(cell.get("outputs"))  # They can be megabytes: the quick test goes first.
-        if holds_key(cell["source"]) or ("sk-ant-" in outputs and holds_key(outputs)):
-            yield Message("replay.key", {"name": name, "cell": number})
-
-
-def notebooks_at(path: Path) -> list[Path]:
-    if not path.exists():
-        raise CourseError("replay.no-such-path", path=str(path))
-    if not path.is_dir():
-        return [path]
-    # Only this folder's own notebooks: checking runs them, and subfolders may hold anything.
-    files = sorted(
-        file
-        for file in path.iterdir()
-        if file.suffix.lower() == ".ipynb" and not file.name.startswith(".")
-    )
-    if len(files) > MAX_NOTEBOOKS:
-        raise CourseError("replay.too-many", path=str(path), limit=MAX_NOTEBOOKS)
-    return files
 
 
 def _best(candidates: list[tuple[Result, Path]]) -> Result:

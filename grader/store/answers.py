@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from grader.store.files import STATE, write_atomically
+from grader.store.files import ANSWERS, STATE, write_atomically
 
 MIME_TYPE = "application/vnd.tool-choice.answer+json"
 
@@ -65,4 +65,4 @@ def _answers_in_outputs(outputs: list[Any]) -> Iterator[SavedAnswer]:
 
 
 def _folder(folder: Path) -> Path:
-    return folder / STATE / "answers"
+    return folder / STATE / ANSWERS

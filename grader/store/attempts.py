@@ -9,7 +9,7 @@ from typing import Literal
 from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
 
-from grader.store.files import STATE
+from grader.store.files import ATTEMPTS, STATE
 
 
 class Attempt(BaseModel):
@@ -22,7 +22,7 @@ class Attempt(BaseModel):
 
 
 def attempts_path(folder: Path) -> Path:
-    return folder / STATE / "attempts.jsonl"
+    return folder / STATE / ATTEMPTS
 
 
 def log_attempt(folder: Path, attempt: Attempt) -> None:

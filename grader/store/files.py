@@ -2,26 +2,41 @@
 
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 STATE = ".tool-choice"
 """The hidden folder beside the notebooks."""
+ANSWERS, ATTEMPTS, BACKUPS = "answers", "attempts.jsonl", "backups"
+"""Inside it."""
 
 
 def settings_path(folder: Path) -> Path:
     return folder / STATE / "copy.json"
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """A reader, or a kill in mid-write, finds the old text or the new one, never a part."""
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A file to write, which replaces `path` at the end of the block, unless that raises.
+
+    A reader, or a kill in mid-write, finds the old content or the new one, never a part.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        # Half an emoji, which a browser can save, becomes an escape that JSON reads back.
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())  # Or a power cut could leave the new name on an empty file.
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    with (
+        drafting(path) as draft,
+        # Half an emoji, which a browser can save, becomes an escape that JSON reads back.
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file,
+    ):
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())  # Or a power cut could leave the new name on an empty file.

@@ -12,6 +12,7 @@ from typing import Any
 from grader.language import CourseError
 
 MAX_MEGABYTES = 100
+MAX_NOTEBOOKS = 200
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,22 @@ class NotebookFile:
     cells: list[dict[str, Any]]
     """As stored, except that each has a `cell_type` and its `source` is one string."""
     metadata: dict[str, Any]
+
+
+def notebooks_at(path: Path) -> list[Path]:
+    if not path.exists():
+        raise CourseError("replay.no-such-path", path=str(path))
+    if not path.is_dir():
+        return [path]
+    # Only this folder's own notebooks: checking runs them, and subfolders may hold anything.
+    files = sorted(
+        file
+        for file in path.iterdir()
+        if file.suffix.lower() == ".ipynb" and not file.name.startswith(".")
+    )
+    if len(files) > MAX_NOTEBOOKS:
+        raise CourseError("replay.too-many", path=str(path), limit=MAX_NOTEBOOKS)
+    return files
 
 
 def read_notebook(path: Path) -> NotebookFile:

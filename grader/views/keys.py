@@ -1,6 +1,10 @@
 """Finds API keys pasted into a notebook, so that they are reported and never repeated."""
 
 import re
+from collections.abc import Iterator
+
+from grader.language import Message
+from grader.store.notebook_file import NotebookFile
 
 _QUOTE = r"(?:[\"']|&#3[49];)"
 _KEY = re.compile(
@@ -18,3 +22,10 @@ def holds_key(text: str) -> bool:
 
 def without_keys(text: str) -> str:
     return _KEY.sub(lambda found: f"{found['name'] or found['bare'] or ''}•••", text)
+
+
+def key_warnings(notebook: NotebookFile, name: str) -> Iterator[Message]:
+    for number, cell in enumerate(notebook.cells, start=1):
+        outputs = str(cell.get("outputs"))  # They can be megabytes: the quick test goes first.
+        if holds_key(cell["source"]) or ("sk-ant-" in outputs and holds_key(outputs)):
+            yield Message("replay.key", {"name": name, "cell": number})

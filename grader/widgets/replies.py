@@ -5,7 +5,7 @@ from typing import Any
 
 from IPython.display import display
 
-from grader.exercises.bills import total_input
+from grader.exercises.shared.bills import total_input
 from grader.language import CourseError
 from grader.practice import cost, origin_of
 from grader.views import render

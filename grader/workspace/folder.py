@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from grader.language import CourseError
 from grader.lessons.source import SOURCE
-from grader.store.files import STATE, write_atomically
+from grader.store.files import BACKUPS, STATE, write_atomically
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def write_notebook(path: Path, cells: Sequence[dict[str, Any]], metadata: dict[s
 
 
 def back_up(path: Path) -> Path:
-    kept = path.parent / STATE / "backups" / stamped(path.stem, path.suffix)
+    kept = path.parent / STATE / BACKUPS / stamped(path.stem, path.suffix)
     kept.parent.mkdir(exist_ok=True)
     shutil.copy2(path, kept)
     return kept

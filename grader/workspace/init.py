@@ -30,7 +30,6 @@ class Issued(BaseModel):
 @dataclass
 class Changes:
     settings: Settings
-    created: int = 0
     updated: int = 0
     warnings: list[Message] = field(default_factory=list)
 
@@ -75,7 +74,6 @@ def _install(folder: Path, lesson: Lesson, changes: Changes) -> None:
         changes.updated += 1
     else:
         write_notebook(path, fresh.cells, fresh.metadata)
-        changes.created += 1
     write_atomically(record, issuing.model_dump_json())
 
 

@@ -10,14 +10,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from grader.language import CourseError, Message
-from grader.replay.own_work import key_warnings, notebooks_at
 from grader.replay.recognise import lessons_in
 from grader.store.answers import answer_path, answers_in_folder
 from grader.store.attempts import attempts_path
-from grader.store.files import STATE, write_atomically
+from grader.store.files import STATE, drafting, write_atomically
 from grader.store.identity import IN_COPY, IN_PACK, MAX_NAME, Identity
-from grader.store.notebook_file import read_notebook
-from grader.views.keys import holds_key, without_keys
+from grader.store.notebook_file import notebooks_at, read_notebook
+from grader.views.keys import holds_key, key_warnings, without_keys
 from grader.workspace.folder import changing
 
 MAX_MODULES = 20
@@ -55,12 +54,8 @@ def pack(folder: Path, name: str | None = None) -> Packed:
     _choose_notebooks(folder, packed)
     _choose_modules(folder, packed)
     with changing(folder):
-        draft = folder / STATE / "hand-in.tmp"
-        try:
+        with drafting(packed.path) as draft:
             _write(draft, folder, identity, packed)
-            draft.replace(packed.path)
-        finally:
-            draft.unlink(missing_ok=True)
         write_atomically(folder / STATE / IN_COPY, identity.model_dump_json())
     return packed
 

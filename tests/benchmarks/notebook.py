@@ -12,8 +12,8 @@ from unittest.mock import patch
 
 import httpx2
 
-from grader.exercises.cached_chat import TIERS
-from grader.exercises.examples import incident_tool
+from grader.exercises.shared.cached_chat import TIERS
+from grader.exercises.shared.examples import incident_tool
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import all_tasks
 from grader.practice import MODEL

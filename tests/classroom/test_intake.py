@@ -138,7 +138,7 @@ def test_two_peoples_folders_are_never_merged(people, wrapper, inner):
         for lesson in lessons
     ]
     learners, _ = learners_of(items, "class")
-    owners = sorted(sorted({each.key for each in learner.notebooks}) for learner in learners)
+    owners = sorted(sorted({each.digest for each in learner.notebooks}) for learner in learners)
     assert owners == [[name] for name in sorted(people)]
     assert len({learner.name.casefold() for learner in learners}) == len(people)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from jupyter_client.kernelspec import KernelSpecManager
@@ -10,9 +11,8 @@ from jupyter_client.manager import KernelManager
 
 from grader.language import say
 from grader.store.answers import answers_in_folder
-from grader.store.files import STATE
 from grader.store.settings import Settings, save_settings
-from grader.workspace.lab import _write_kernel
+from grader.workspace.lab import prepare_lab
 from tests.replay.notebooks import (
     CHECK,
     FILE,
@@ -43,8 +43,8 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run_all(folder, tmp_path_factory):
     """Runs cells in a cleared namespace, and returns the text that they displayed."""
-    _write_kernel(folder / STATE)
-    specs = KernelSpecManager(kernel_dirs=[str(folder / STATE / "kernels")])
+    jupyter = prepare_lab(folder, "en").environment["JUPYTER_PATH"].split(os.pathsep)[0]
+    specs = KernelSpecManager(kernel_dirs=[str(Path(jupyter, "kernels"))])
     manager = KernelManager(kernel_spec_manager=specs)
     own = {"JPY_SESSION_NAME": FILE, "IPYTHONDIR": str(tmp_path_factory.mktemp("ipython"))}
     manager.start_kernel(cwd=folder, env=os.environ | own)

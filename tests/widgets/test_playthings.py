@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader import cache_diagram, explore_modes, loop_stepper, schema_lab
-from grader.exercises.cached_chat import CHANGES, TIERS
-from grader.exercises.examples import incident_tool
+from grader.exercises.shared.cached_chat import CHANGES, TIERS
+from grader.exercises.shared.examples import incident_tool
 from grader.language import LANGUAGES, CourseError, use_language
 from grader.practice import MODEL, NO_FORCING_MODEL
 from grader.widgets.play.cache import CacheDiagram

@@ -77,10 +77,13 @@ def assert_work_is_kept(folder):
 
 
 def test_a_new_copy_has_every_page_and_a_second_init_touches_nothing(tmp_path):
-    assert init_copy(tmp_path, "es", workshop=True).created == len(all_lessons())
+    init_copy(tmp_path, "es", workshop=True)
+    written = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*.ipynb")}
+    assert len(written) == len(all_lessons())
     assert sources(cells_in(tmp_path)) == sources(lesson("es", solved=False))
     again = init_copy(tmp_path)
-    assert (again.created, again.updated) == (0, 0)
+    assert again.updated == 0
+    assert {path: path.stat().st_mtime_ns for path in written} == written
     assert (again.settings.language, again.settings.workshop) == ("es", True)
 
 
@@ -108,7 +111,8 @@ def test_a_new_release_brings_its_changes_and_its_lessons(copy, monkeypatch):
     parts.append(Part("code", "", "print('new')", ""))
     release(monkeypatch, all_lessons()[0], replace(SPLIT.lesson, parts=tuple(parts)))
     changes = init_copy(copy)
-    assert (changes.created, changes.updated) == (1, 1)
+    assert changes.updated == 1
+    assert (copy / f"{all_lessons()[0].name}.ipynb").exists()
     assert_work_is_kept(copy)
     text = "\n".join(sources(cells_in(copy)))
     assert "print('new')" in text

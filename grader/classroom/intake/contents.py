@@ -21,18 +21,17 @@ from grader.classroom.intake.items import (
     Trail,
     skipped,
 )
-from grader.classroom.intake.litter import ANSWERS, LOG
 from grader.classroom.shelf import Shelf
-from grader.classroom.syllabus import issued_cells
+from grader.classroom.syllabus import lesson_named
 from grader.language import LANGUAGES, CourseError
-from grader.replay.own_work import key_warnings
+from grader.lessons.cells import issued_cells
 from grader.replay.recognise import language_of, lessons_in
 from grader.store.answers import MIME_TYPE, SavedAnswer, answers_in_cells
 from grader.store.attempts import Attempt
-from grader.store.files import STATE
+from grader.store.files import ANSWERS, ATTEMPTS, STATE
 from grader.store.identity import Identity
 from grader.store.notebook_file import NotebookFile, parse_notebook
-from grader.views.keys import holds_key
+from grader.views.keys import holds_key, key_warnings
 from grader.workspace.pack import MAX_MODULE_KILOBYTES
 
 MAX_CELLS = 2_000
@@ -51,7 +50,7 @@ def item_of(trail: Trail, content: bytes, shelf: Shelf) -> Item:
             return _notebook(trail, content, shelf)
         except (RecursionError, ValueError):  # What Python and pydantic say of deep nesting.
             return _too_long(trail)
-    if trail[-1] == LOG:
+    if trail[-1] == ATTEMPTS:
         return _log(trail, content)
     with suppress(ValidationError):
         if trail[-2] != ANSWERS:
@@ -66,9 +65,9 @@ def _module(trail: Trail, content: bytes, shelf: Shelf) -> Module:
     if len(content) > MAX_MODULE_KILOBYTES * 2**10:
         return Module(trail, None)
     encoded = base64.b64encode(content)
-    key = hashlib.sha256(encoded).hexdigest()
-    shelf[key] = encoded.decode()
-    return Module(trail, key, holds_key(content.decode(errors="replace")))
+    digest = hashlib.sha256(encoded).hexdigest()
+    shelf[digest] = encoded.decode()
+    return Module(trail, digest, holds_key(content.decode(errors="replace")))
 
 
 def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
@@ -86,17 +85,17 @@ def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
         return skipped(trail, "no-lesson")
     language = language_of(notebook)
     essence = _essence(notebook, lessons[0], language)
-    key = hashlib.sha256(essence.encode()).hexdigest()
-    shelf[key] = essence
+    digest = hashlib.sha256(essence.encode()).hexdigest()
+    shelf[digest] = essence
     has_key = any(key_warnings(notebook, trail[-1]))
     return Notebook(
-        trail, key, lessons, language, has_key, essence == _issued(lessons[0], language)
+        trail, digest, lessons, language, has_key, essence == _issued(lessons[0], language)
     )
 
 
 @cache
 def _issued(name: str, language: str | None) -> str:
-    cells = issued_cells(name, language or LANGUAGES[0], solved=False)
+    cells = issued_cells(lesson_named(name), language or LANGUAGES[0], solved=False)
     return _essence(NotebookFile(cells, {}), name, language)
 
 

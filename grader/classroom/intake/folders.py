@@ -40,7 +40,9 @@ class Intake:
     def shelved_keys(self) -> set[str]:
         """Those of every file found last time, which will not be put on the shelf again."""
         found = (item for items in self._known.values() for item in items)
-        return {item.key for item in found if isinstance(item, Notebook | Module) and item.key}
+        return {
+            item.digest for item in found if isinstance(item, Notebook | Module) and item.digest
+        }
 
     def _folder(
         self, path: str, trail: Trail, before: dict[_Version, list[Item]]

@@ -23,8 +23,8 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Notebook(Item):
-    key: str
-    """Its digest, under which its cells are on the shelf."""
+    digest: str
+    """Its cells are on the shelf under this."""
     lessons: tuple[str, ...]
     language: str | None
     holds_key: bool
@@ -41,8 +41,8 @@ class Notebook(Item):
 class Module(Item):
     """A learner's own `.py` file, which a notebook beside it may import."""
 
-    key: str | None
-    """Its digest, under which it is on the shelf in Base64. None if it is too large."""
+    digest: str | None
+    """It is on the shelf under this, in Base64. None if it is too large."""
     holds_key: bool = False
 
 

@@ -2,12 +2,10 @@
 
 from grader.classroom.intake.items import Skipped, Trail, skipped
 from grader.language import LANGUAGES
-from grader.store.files import STATE
+from grader.store.files import ANSWERS, ATTEMPTS, BACKUPS, STATE
 from grader.store.identity import IN_PACK
 from grader.workspace.reset import REPLACED
 
-ANSWERS = "answers"
-LOG = "attempts.jsonl"
 _SYSTEM = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 
@@ -15,7 +13,7 @@ _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 def unwanted_folder(trail: Trail) -> Skipped | None:
     *above, name = trail
     inside_state = STATE in above
-    if name in (".ipynb_checkpoints", REPLACED) or (inside_state and name == "backups"):
+    if name in (".ipynb_checkpoints", REPLACED) or (inside_state and name == BACKUPS):
         return skipped(trail, "old-copy")
     if inside_state:
         return None if (above[-1], name) == (STATE, ANSWERS) else skipped(trail, "bookkeeping")
@@ -29,7 +27,7 @@ def unwanted_file(trail: Trail) -> Skipped | None:
     if _is_system(name):
         return skipped(trail, "system")
     if STATE in trail[:-1]:
-        wanted = name.endswith(".json") if trail[-2] == ANSWERS else name in (LOG, IN_PACK)
+        wanted = name.endswith(".json") if trail[-2] == ANSWERS else name in (ATTEMPTS, IN_PACK)
         return None if wanted else skipped(trail, "bookkeeping")
     if name.endswith(_OTHER_ARCHIVES):
         return skipped(trail, "other-archive", lost_work=True)

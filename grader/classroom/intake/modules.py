@@ -22,8 +22,8 @@ def modules_of(learner: Learner) -> tuple[dict[Trail, dict[str, str]], list[Skip
             left_out.append(skipped(module.trail, "lone-module"))
         elif (later := newest.setdefault((home, name), module)) is not module:
             left_out.append(skipped(module.trail, "superseded", by=later.path))
-        elif module.key is None or len(keys[home]) == MAX_MODULES:
+        elif module.digest is None or len(keys[home]) == MAX_MODULES:
             left_out.append(skipped(module.trail, "module-limit", lost_work=True, **_LIMITS))
         else:
-            keys[home][name] = module.key
+            keys[home][name] = module.digest
     return keys, left_out

@@ -14,7 +14,8 @@ from collections import Counter
 from grader.classroom.isolation import sandbox
 from grader.classroom.isolation.protocol import EVENT, Paper
 from grader.classroom.isolation.worker import load_sdk, mark, work
-from grader.classroom.syllabus import issued_cells
+from grader.classroom.syllabus import lesson_named
+from grader.lessons.cells import issued_cells
 
 MAX_REQUEST = 65_536
 REHEARSE_AT = 3
@@ -51,7 +52,7 @@ def serve(control: socket.socket, *, confined: bool) -> None:
 
 def _rehearse(name: str, language: str) -> None:
     """Checking the lesson's own answers fills the caches that a hand-in will need."""
-    stored = {"cells": issued_cells(name, language, solved=True), "metadata": {}}
+    stored = {"cells": issued_cells(lesson_named(name), language, solved=True), "metadata": {}}
     EVENT.dump_json(mark(Paper(notebook=json.dumps(stored), answers=[]), lambda step: None))
 
 

@@ -1,6 +1,5 @@
 """The folder given as `--out`. Every file in it is replaced whole, or not at all."""
 
-import os
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from grader.classroom.sheets import Sheet, Work
 from grader.classroom.shelf import Shelf
 from grader.classroom.syllabus import Syllabus
 from grader.language import CourseError, Message
+from grader.store.files import drafting
 from grader.workspace.pack import file_stem
 
 GRADES, SKIPPED, ROSTER = "grades.csv", "skipped.csv", "roster-filled.csv"
@@ -115,14 +115,11 @@ class OutputFolder:
 
 def _replace(path: Path, text: str | Iterable[str]) -> None:
     """A report comes in pieces. All of it can be made again, so nothing waits for the disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.tmp")
-    try:
-        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            file.writelines([text] if isinstance(text, str) else text)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with (
+        drafting(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        file.writelines([text] if isinstance(text, str) else text)
 
 
 def _notices(sheets: Sequence[Sheet], left_out: Sequence[Skipped]) -> Iterator[Message]:

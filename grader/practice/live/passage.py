@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import httpx2
 
 from grader.practice.api import COUNT_TOKENS, MESSAGES
-from grader.practice.errors import Rejection
+from grader.practice.errors import thread_refusal
 from grader.practice.live.account import Account
 from grader.practice.live.bill import Bill
 from grader.practice.live.errors import LiveError, explained
@@ -81,9 +81,8 @@ def _bill_for(request: httpx2.Request, account: Account) -> Bill | None:
         raise LiveError("live.unpriced", feature=f"{request.method} {path}"[:100])
     body = read_body(request.content)
     if body.get("thread") is not None:
-        # A thread's history is billed but not sent. On this code, `tool_runner` sends it all.
-        details = {"error_code": "thread_unsupported_request"}
-        raise Rejection(str(LiveError("live.unpriced", feature="thread")), details=details)
+        # A thread's history is billed but not sent.
+        raise thread_refusal(LiveError("live.unpriced", feature="thread"))
     return Bill(body, len(request.content))
 
 

@@ -1,11 +1,11 @@
 """Flattens `$ref`, `allOf` and unions into plain alternatives, each with one type."""
 
 from typing import Any
-from urllib.parse import unquote
 
 from grader.language import say
 from grader.practice.errors import Rejection
 from grader.practice.exchange import Json
+from grader.practice.pointers import pointed_at
 
 MAX_STEPS = 20_000
 MAX_DEPTH = 60
@@ -59,12 +59,7 @@ class Schemas:
         return [rest]
 
     def _target(self, reference: str) -> Any:
-        found: Any = self.root if reference.startswith("#") else {}
-        for step in unquote(reference).split("/")[1:]:
-            held = {str(n): v for n, v in enumerate(found)} if isinstance(found, list) else found
-            name = step.replace("~1", "/").replace("~0", "~")
-            found = held.get(name, {}) if isinstance(held, dict) else {}
-        return found
+        return pointed_at(self.root, reference) if reference.startswith("#") else None
 
 
 def _implied_types(schema: Json) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets
 
-from grader.exercises.cached_chat import CHANGES, TIERS, CachedChat
+from grader.exercises.shared.cached_chat import CHANGES, TIERS, CachedChat
 from grader.practice import Exchange, cost
 from grader.practice.prompt import lay_out
 from grader.practice.request import Request

@@ -5,9 +5,10 @@ from typing import Any
 import ipywidgets
 
 from grader.checking import wire
-from grader.exercises.conversations import converse
-from grader.exercises.examples import ANY, AUTO, deploy_result, deploy_tool, forcing, log_tool
+from grader.exercises.shared.conversations import converse
+from grader.exercises.shared.examples import deploy_result, deploy_tool, log_tool
 from grader.practice import MODEL, PracticeAPI
+from grader.practice.builders import ANY, AUTO, forcing
 from grader.practice.standin import course_text
 from grader.widgets.base import row
 from grader.widgets.play.plaything import Plaything, one_of

@@ -1,16 +1,16 @@
 """One prompt under the four modes, side by side."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
 import ipywidgets
 
 from grader.checking import wire
-from grader.checking.wire import Json
-from grader.exercises.conversations import try_asking
-from grader.exercises.examples import ANY, AUTO, NONE, deploy_tool, forcing, time_tool, weather_tool
+from grader.exercises.shared.conversations import try_asking
+from grader.exercises.shared.examples import deploy_tool, time_tool, weather_tool
 from grader.practice import MODEL, MODELS, Exchange, PracticeAPI
+from grader.practice.builders import ANY, AUTO, NONE, forcing
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 from grader.widgets.base import row
 from grader.widgets.play.plaything import LABELLED, WIDE, Plaything, one_of
@@ -100,9 +100,9 @@ class ModeExplorer(Plaything):
         ]
         python = _PYTHON.format(
             tools=_lines(self.tools),
-            choices=_lines(choices).replace(": true", ": True"),
-            model=_literal(model),
-            question=_literal(question),
+            choices=_lines(choices),
+            model=repr(model),
+            question=repr(question),
         )
         return {"columns": columns, "python": python}
 
@@ -114,9 +114,5 @@ def _kinds(exchange: Exchange) -> list[str]:
     return list(dict.fromkeys(block["type"] for block in wire.blocks(exchange.response)))
 
 
-def _literal(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
 def _lines(items: list[Json]) -> str:
-    return "\n".join(f"    {_literal(item)}," for item in items)
+    return "\n".join(f"    {item!r}," for item in items)

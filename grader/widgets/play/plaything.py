@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets
 
-from grader.checking.rules import brief
+from grader.checking.quoting import brief
 from grader.language import CourseError, Message, say
 from grader.views import render
 from grader.widgets.base import Frame, label_text

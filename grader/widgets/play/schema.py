@@ -7,11 +7,12 @@ from typing import Any
 import ipywidgets
 
 from grader.checking import wire
-from grader.checking.wire import Json
-from grader.exercises.conversations import try_asking
-from grader.exercises.examples import forcing, incident_tool
+from grader.exercises.shared.conversations import try_asking
+from grader.exercises.shared.examples import incident_tool
 from grader.language import Message
 from grader.practice import MODEL, PracticeAPI
+from grader.practice.builders import forcing
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text, extraction
 from grader.widgets.base import row
 from grader.widgets.play.plaything import WIDE, Plaything, one_of

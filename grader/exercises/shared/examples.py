@@ -3,32 +3,16 @@
 from functools import cache
 
 from grader.checking.trial import Trial
-from grader.checking.wire import Json
 from grader.language import current_language, say
 from grader.practice import MODEL, MODELS
+from grader.practice.builders import record, tool
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 CITIES = ("Asunción", "Cusco", "Halifax", "Mérida", "Nairobi", "Osaka", "Porto", "Valparaíso")
 OTHER_FORCING_MODEL = next(m.id for m in MODELS.values() if m.forcing and m.id != MODEL)
 OTHER_REFUSING_MODEL = [m.id for m in MODELS.values() if not m.forcing][-1]
-AUTO: Json = {"type": "auto"}
-ANY: Json = {"type": "any"}
-NONE: Json = {"type": "none"}
 MARK: Json = {"cache_control": {"type": "ephemeral"}}
-
-
-def forcing(name: str) -> Json:
-    return {"type": "tool", "name": name}
-
-
-def tool(name: str, description: str, /, **fields: str | Json) -> Json:
-    """A tool whose fields are all required. Each is given as a JSON type or as a schema."""
-    properties = {
-        field: {"type": kind} if isinstance(kind, str) else kind for field, kind in fields.items()
-    }
-    schema = {"type": "object", "properties": properties, "required": list(fields)}
-    closed = schema | {"additionalProperties": False}  # So that an answer may make it strict.
-    return {"name": name, "description": description, "input_schema": closed}
 
 
 def weather_tool() -> Json:
@@ -70,7 +54,7 @@ def contact_tool() -> Json:
 
 
 def invoice_tool() -> Json:
-    line = tool("line", "", item="string", quantity="integer", price="number")["input_schema"]
+    line = record(item="string", quantity="integer", price="number")
     lines = {"type": "array", "items": line}
     return tool("record_invoice", say("examples.invoice"), number="string", lines=lines)
 

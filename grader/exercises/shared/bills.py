@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from grader.checking.wire import Json
 from grader.practice import Exchange, cost
+from grader.practice.exchange import Json
 
 INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 

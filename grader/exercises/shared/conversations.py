@@ -7,14 +7,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from grader.checking.trial import Trial
-from grader.checking.wire import Json
+from grader.practice.builders import answered, calls_in, user
+from grader.practice.exchange import Json
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
-
-
-def user(content: object) -> Json:
-    return {"role": "user", "content": content}
 
 
 def send(client: Anthropic, model: str, messages: Any, /, **settings: Any) -> Any:
@@ -39,19 +36,6 @@ def try_asking(client: Anthropic, model: str, question: str, /, **settings: Any)
     with suppress(BadRequestError):
         return ask(client, model, question, **settings)
     return None
-
-
-def calls_in(reply: Any) -> list[Any]:
-    return [block for block in reply.content if block.type == "tool_use"]
-
-
-def answered(reply: Any, run_tool: Callable[[str, Json], str]) -> list[Any]:
-    """The two messages that follow a reply with calls."""
-    results = [
-        {"type": "tool_result", "tool_use_id": call.id, "content": run_tool(call.name, call.input)}
-        for call in calls_in(reply)
-    ]
-    return [reply.to_param(), user(results)]
 
 
 def converse(

@@ -4,13 +4,10 @@ from collections.abc import Collection
 from typing import Any
 
 from grader.checking import wire
-from grader.checking.wire import Json
-from grader.exercises.conversations import answered, calls_in, send, user
-from grader.exercises.examples import (
-    AUTO,
+from grader.exercises.shared.conversations import send
+from grader.exercises.shared.examples import (
     MARK,
     OTHER_FORCING_MODEL,
-    forcing,
     handbook,
     order_tools,
     ticket_tools,
@@ -19,6 +16,8 @@ from grader.exercises.examples import (
 )
 from grader.language import say
 from grader.practice import MODEL, PracticeAPI
+from grader.practice.builders import AUTO, answered, calls_in, forcing, user
+from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 TIERS = ("tools", "system", "messages")

@@ -1,0 +1,1 @@
+"""What the exercises and playthings of several lessons share."""
