@@ -252,6 +252,11 @@ def _on_both(run: Callable[[Trial, str], None]) -> Callable[[Trial], None]:
     return case
 
 
+def _on_stricter(run: Callable[[Trial, str], None]) -> Callable[[Trial], None]:
+    """Where forcing plays no part. That model also thinks first, and refuses an edited history."""
+    return lambda trial: run(trial, NO_FORCING_MODEL)
+
+
 _CHOICES = ("tool", "auto", "none")
 
 EXERCISES = (
@@ -274,13 +279,13 @@ EXERCISES = (
             Case("routine", partial(_routine, models=[MODEL]), points=1),
             Case("portable", partial(_routine, models=[NO_FORCING_MODEL]), points=1),
             Case("lookup", _on_both(_looks_up), points=2),
-            Case("outage", _on_both(_survives_outage), points=1),
-            Case("once", _on_both(_refunds_once), points=1),
-            Case("unseen", _on_both(_refunds_what_it_found), points=1),
+            Case("outage", _on_stricter(_survives_outage), points=1),
+            Case("once", _on_stricter(_refunds_once), points=1),
+            Case("unseen", _on_stricter(_refunds_what_it_found), points=1),
             Case("cap", _on_both(_ends), points=1),
-            Case("handoff", _on_both(_hands_off), points=1),
-            Case("record", _on_both(_files), points=2),
-            Case("bill", _on_both(_saves), points=1),
+            Case("handoff", _on_stricter(_hands_off), points=1),
+            Case("record", _on_stricter(_files), points=2),
+            Case("bill", _on_stricter(_saves), points=1),
         ),
     ),
 )

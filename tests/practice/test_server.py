@@ -145,7 +145,10 @@ def test_a_busy_port_is_one_line(http):
 
 
 def test_the_command_serves_until_it_is_interrupted():
-    command = [sys.executable, "-m", "grader", "serve", "--port", "0", "--lang", "es"]
+    # A test run in the background inherits an ignored Ctrl+C, which a terminal's would not be.
+    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    serve = ["serve", "--port", "0", "--lang", "es"]
+    command = [sys.executable, "-c", f"{heed}; import grader.__main__", *serve]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(command, **pipes) as program:
         try:
