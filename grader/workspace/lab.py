@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import socket
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -84,7 +85,7 @@ def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: boo
     # These outrank the learner's own Jupyter configuration, and no process list shows them.
     options = lab.options | {
         "ServerApp.ip": "127.0.0.1",
-        "ServerApp.port": port,
+        "ServerApp.port": port or _free_port(),
         "ServerApp.port_retries": 50,
         "ServerApp.open_browser": browser,
         "LabApp.open_browser": browser,
@@ -96,6 +97,12 @@ def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: boo
         options["ServerApp.kernel_spec_manager_class"] = f"{__name__}.{LiveKernels.__name__}"
     arguments = [f"--{name}={value}" for name, value in options.items()]
     LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
+
+
+def _free_port() -> int:
+    """Given port 0, older Jupyter servers take a free one and print 0 in the link."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def _first_page(folder: Path) -> str:
