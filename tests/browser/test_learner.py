@@ -57,6 +57,7 @@ def test_a_learner_finishes_the_loop_exercises_and_the_saved_file_proves_it(tmp_
         asked = f'messages=[{{"role": "user", "content": "{prices}"}}], max_tokens=99, model=MODEL'
         lesson.rewrite(
             "show_costs(replies)",
+            "show_costs(replies)\n"
             "from grader import practice_of, show\nfrom grader.practice import Draft\n"
             f'practice_of(client).script(Draft(["{prices}"]))\n'
             f"show(client.messages.create({asked}))",

@@ -148,7 +148,7 @@ def test_the_command_serves_until_it_is_interrupted():
     # A test run in the background inherits an ignored Ctrl+C, which a terminal's would not be.
     heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
     serve = ["serve", "--port", "0", "--lang", "es"]
-    command = [sys.executable, "-c", f"{heed}; import grader.__main__", *serve]
+    command = [sys.executable, "-c", f"{heed}; from grader.cli import main; main()", *serve]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(command, **pipes) as program:
         try:
