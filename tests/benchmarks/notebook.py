@@ -3,9 +3,9 @@
 import statistics
 import subprocess
 import sys
+import time
 from contextlib import redirect_stdout
 from io import StringIO
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -22,7 +22,7 @@ from grader.widgets.play.cache import MAX_REQUESTS, CacheDiagram
 from grader.widgets.play.loop import MAX_STEPS, LoopStepper
 from grader.widgets.play.modes import ModeExplorer
 from grader.widgets.play.schema import SchemaLab
-from tests.benchmarks.timing import Row, median_time, side_by_side
+from tests.benchmarks.timing import Row, median_time
 from tests.browser.lab import serving_lab, started
 
 LIBRARIES = "import anthropic"
@@ -55,23 +55,25 @@ def first_cells():
         yield Row(f"A lesson's first cell, {what}", ours, f"`{LIBRARIES}`", theirs, f"`{name}`")
 
 
+def until_it_serves(lab):
+    began = time.perf_counter()
+    with lab as link:
+        httpx2.get(link, follow_redirects=True, trust_env=False).raise_for_status()
+        return time.perf_counter() - began
+
+
 def starts(scratch):
-    def until_it_serves(lab):
-        with lab as link:
-            httpx2.get(link, follow_redirects=True, trust_env=False).raise_for_status()
-
-    def bare():
-        command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0"]
-        until_it_serves(serving_lab([*command, "--ip=127.0.0.1"], scratch / "bare.log"))
-
-    new = (scratch / f"copy-{number}" for number in count())
-    for what, folders in (("the first time", new), ("again", iter(lambda: scratch / "copy-0", 0))):
-        yield side_by_side(
-            f"`start`, {what}",
-            lambda folders=folders: until_it_serves(started(next(folders), "en")),
-            "bare JupyterLab",
-            bare,
-        )
+    bare = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0"]
+    for what in ("the first time", "again"):
+        pairs = [
+            (
+                until_it_serves(started(scratch / f"copy-{number}", "en")),
+                until_it_serves(serving_lab([*bare, "--ip=127.0.0.1"], scratch / "bare.log")),
+            )
+            for number in range(5)
+        ]
+        ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+        yield Row(f"`start`, {what}", ours, "bare JupyterLab", theirs)
 
 
 def panels(scratch):

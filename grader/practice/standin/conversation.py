@@ -11,7 +11,7 @@ from grader.practice.request import as_blocks
 from grader.practice.standin.course_texts import CourseText, recognise
 from grader.practice.standin.words import language_of
 
-READ_CHARACTERS = 12_000
+READ_CHARACTERS = 4_000
 """Of a longer text, the stand-in reads the beginning and the end."""
 STUDIED_CHARACTERS = 2_000
 """The same for improvising, which goes word by word."""
