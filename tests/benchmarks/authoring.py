@@ -13,8 +13,6 @@ def measure():
     yield side_by_side("`build --check`", partial(tool_choice, "build", "--check"), SDK, import_sdk)
     for command in ("build", "validate"):
         one = partial(tool_choice, command, "09")
-        yield side_by_side(f"`{command}`, one lesson", one, SDK, import_sdk, rounds=3)
-        whole = median_time(partial(tool_choice, command), rounds=1)
-        yield Row(
-            f"`{command}`, the course", whole, note=f"a kernel a notebook, {os.cpu_count()} at once"
-        )
+        yield side_by_side(f"`{command}`, one lesson", one, SDK, import_sdk, rounds=1)
+    whole = median_time(partial(tool_choice, "build"), rounds=1)
+    yield Row("`build`, the course", whole, note=f"a kernel a notebook, {os.cpu_count()} at once")
