@@ -10,13 +10,19 @@ from urllib.parse import urlsplit
 import psutil
 from playwright.sync_api import expect
 
+from grader.store.files import STATE, write_atomically
+
 PATIENCE = 90_000
 """Milliseconds."""
 _KERNEL_READY = re.compile(r"Python 3 \(ipykernel\) \| (Idle|Inactivo)")
 expect.set_options(timeout=PATIENCE)
 
 
-def started(folder, language, command=(sys.executable, "-m", "grader")):
+def started(folder, language, command=(sys.executable, "-m", "grader"), autosave=True):
+    if not autosave:  # A save that overlaps an automatic one makes JupyterLab ask which to keep.
+        plugins = folder / STATE / "jupyter" / "settings" / "@jupyterlab"
+        settings = plugins / "docmanager-extension" / "plugin.jupyterlab-settings"
+        write_atomically(settings, '{"autosave": false}')
     arguments = ["start", folder, "--lang", language, "--no-browser", "--port", "0"]
     return serving_lab([*command, *arguments], folder.with_suffix(".log"))
 

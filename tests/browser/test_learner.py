@@ -19,7 +19,7 @@ def test_a_learner_finishes_the_loop_exercises_and_the_saved_file_proves_it(tmp_
     use_language(language)
     folder, task = tmp_path / "course", task_named("loop-relax")
     solution = task.solution(language)
-    with chromium() as browser, started(folder, language) as link:
+    with chromium() as browser, started(folder, language, autosave=False) as link:
         first = Notebook(browser, link)
         assert first.page.url.endswith("00-start-here.ipynb")
         menu = {"en": "File", "es": "Archivo"}[language]
