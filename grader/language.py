@@ -93,7 +93,13 @@ class CourseError(Exception):
 
 
 def say(key: str, /, **values: Any) -> str:
-    return Message(key, values).text()
+    return Message(key, values).text() if values else _fixed(current_language(), key)
+
+
+@cache
+def _fixed(language: str, key: str) -> str:
+    """A check says the same few sentences hundreds of times."""
+    return Message(key).text()
 
 
 def entry(key: str, language: str | None = None) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 from grader.checking import crashes, slips
 from grader.checking.exercise import Case, CodeExercise
 from grader.checking.limits import LimitedRun
+from grader.checking.sdk import load_sdk
 from grader.checking.state import preserved
 from grader.checking.trial import REQUEST_LIMIT, AnswerRaised, Mistake, Trial
 from grader.checking.verdict import Status, Verdict
@@ -30,6 +31,7 @@ def check_code(
     if problem := slips.wrong_shape(exercise, answer):
         return Verdict(Status.FAILED, problem)
 
+    load_sdk()
     with preserved(namespace, answer):
         verdict = _run_cases(exercise, namespace, answer)
     if verdict.passed or not any(slips.is_starter(namespace, code) for code in starters):
@@ -69,7 +71,6 @@ def _run_case(
 ) -> Verdict:
     trial = Trial(exercise, case.name, answer, on_limit=run.charge_refused_request)
     other_clients = PracticeAPI(request_limit=REQUEST_LIMIT, on_limit=run.charge_refused_request)
-    trial.client.messages  # noqa: B018  Loading the SDK must not count against the learner's time.
     with only_practice(other_clients):
         run.run(lambda: case.run(trial))
 

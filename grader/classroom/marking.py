@@ -3,17 +3,19 @@
 import os
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 from pydantic import TypeAdapter
 
+from grader.classroom.isolation.examiner import Examiner, Job
 from grader.classroom.isolation.launch import Launcher
 from grader.classroom.isolation.protocol import MEMORY_MEGABYTES, Paper
-from grader.classroom.isolation.supervise import Job, marks_of
 from grader.classroom.marks import Mark
 from grader.classroom.selection import Entry
 from grader.classroom.shelf import Shelf
 from grader.language import LANGUAGES
+from grader.replay.supervisor import Supervisor
 
 _OUTCOME: TypeAdapter[list[Mark] | None] = TypeAdapter(list[Mark] | None)
 
@@ -45,14 +47,15 @@ class Marking:
 
     def _mark(self, entries: list[Entry]) -> None:
         entries = [entry for entry in entries if entry.key not in self._shelf]
-        jobs = [Job(self._paper(entry), entry.notebook.exercises) for entry in entries]
         editions = {
             (lesson, entry.notebook.language or LANGUAGES[0])
             for entry in entries
             for lesson in entry.notebook.lessons
         }
-        for entry, marks in zip(entries, marks_of(jobs, editions, self._launcher), strict=True):
-            self._shelf[entry.key] = _OUTCOME.dump_json(marks).decode()
+        with closing(Supervisor(lambda: Examiner(self._launcher, editions))) as supervisor:
+            for entry in entries:
+                marks = supervisor.findings(Job(self._paper(entry), entry.notebook.exercises))
+                self._shelf[entry.key] = _OUTCOME.dump_json(marks).decode()
 
     def _paper(self, entry: Entry) -> Paper:
         modules = {name: self._shelf[key] for name, key in entry.modules.items()}

@@ -48,5 +48,9 @@ class Mark(BaseModel):
             wording=wording,
         )
 
+    @property
+    def is_miss(self) -> bool:
+        return self.status.is_miss
+
     def is_possible(self) -> bool:
         return self.points <= exercise_named(self.id).points and set(self.wording) == set(LANGUAGES)

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
+from grader.checking import crashes
 from grader.checking.exercise import CodeExercise
 from grader.checking.quoting import brief
 from grader.checking.verdict import Status, Verdict
@@ -29,11 +30,11 @@ class Supervision:
     """For a parent process that must survive code which kills or freezes the interpreter.
 
     It hears of each step (`cell:<number>` or `check:<id>`) before it starts. If one never ends, the
-    parent replays the notebook with that step in `lost`, and the verdict there stands for it.
+    parent replays the notebook with that step in `lost`, beside the reason.
     """
 
     starting: Callable[[str], None] = lambda step: None
-    lost: Mapping[str, Verdict] = field(default_factory=dict)
+    lost: Mapping[str, str] = field(default_factory=dict)
 
 
 def check_notebook(
@@ -133,8 +134,10 @@ class _Replay:
         return verdict
 
     def _step(self, step: str, action: Callable[..., Verdict | None], argument: object) -> Any:
-        if step in self.supervision.lost:
-            return self.supervision.lost[step]
+        if reason := self.supervision.lost.get(step):
+            if reason == "frozen":
+                return crashes.ran_out("clock", None)
+            return Verdict(Status.CRASHED, Message(f"replay.lost.{reason}"))
         self.supervision.starting(step)
         return action(argument)
 

@@ -1,13 +1,15 @@
 """Checks a learner's own notebook or folder, on their own computer."""
 
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.checking.verdict import Status
-from grader.language import CourseError, Message
+from grader.language import CourseError, Message, current_language
 from grader.lessons.tasks import all_tasks
 from grader.replay.results import Result
-from grader.replay.worker import Worker
+from grader.replay.supervisor import Supervisor
+from grader.replay.worker import Job, Worker
 from grader.store.notebook_file import notebooks_at, read_notebook
 from grader.views.keys import key_warnings
 
@@ -28,13 +30,16 @@ class Checked:
 def check_path(path: Path) -> Checked:
     checked = Checked()
     found: dict[str, list[tuple[Result, Path]]] = {}
-    files = notebooks_at(path)
-    with Worker() as worker:
+    files, language = notebooks_at(path), current_language()
+    with closing(Supervisor(Worker)) as supervisor:
         for file in files:
             try:
                 notebook = read_notebook(file)
                 checked.warnings += key_warnings(notebook, file.name)
-                for result in worker.check(notebook, file):
+                results = supervisor.findings(Job(notebook, file.resolve().parent, language))
+                if results is None:
+                    raise CourseError("replay.cannot-run", name=file.name)
+                for result in results:
                     found.setdefault(result.id, []).append((result, file))
             except CourseError as unreadable:
                 if file == path:

@@ -27,6 +27,10 @@ class Result:
     def exercise(self) -> AnyExercise:
         return exercise_named(self.id)
 
+    @property
+    def is_miss(self) -> bool:
+        return self.verdict.status.is_miss
+
     def as_json(self) -> dict[str, Any]:
         return {
             "id": self.id,

@@ -6,22 +6,22 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Mapping
 from contextlib import chdir, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from unittest.mock import patch
 
-from grader.checking.verdict import Status, Verdict
-from grader.language import CourseError, Message, current_language, speaking
+from grader.language import speaking
 from grader.replay.notebook import Supervision, check_notebook
 from grader.replay.results import Result
+from grader.replay.supervisor import Lost
 from grader.store.answers import answers_in_folder
 from grader.store.notebook_file import NotebookFile
 
 SILENT_SECONDS = 10
 """The child's pulse stops only while one operation, such as `9**9**9`, holds the interpreter."""
-MOST_RESTARTS = 10
 _PULSE_SECONDS = 0.5
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # An answer that walks a set gets the same verdict each time.
@@ -30,45 +30,25 @@ _ENVIRONMENT = {
 }
 
 
-@dataclass
-class _Job:
+@dataclass(frozen=True)
+class Job:
     notebook: NotebookFile
     folder: Path
     language: str
-    lost: dict[str, Verdict] = field(default_factory=dict)
 
 
 class Worker:
-    _is_used: bool
+    def __init__(self) -> None:
+        self._is_used = False
+        self._pipe, childs_end = multiprocessing.Pipe()
+        with childs_end, patch.dict(os.environ, _ENVIRONMENT):
+            self._process = _context().Process(target=_serve, args=(childs_end,))
+            self._process.start()
 
-    def __enter__(self) -> Self:
-        self._start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stop()
-
-    def check(self, notebook: NotebookFile, path: Path) -> list[Result]:
-        """Notebooks share a child, whose caches are warm, but only a new child may fail one."""
-        job = _Job(notebook, path.resolve().parent, current_language())
-        if self._is_used:
-            with suppress(RuntimeError):  # An earlier notebook may have broken anything at all.
-                results = self._attempt(replace(job, lost={}))
-                if results is not None and not any(r.verdict.status.is_miss for r in results):
-                    return results
-            self._restart()
-        for _ in range(MOST_RESTARTS):
-            if (results := self._attempt(job)) is not None:
-                self._is_used = bool(results)  # With no exercise, no cell ran.
-                return results
-            self._restart()
-        raise CourseError("replay.cannot-run", name=path.name)
-
-    def _attempt(self, job: _Job) -> list[Result] | None:
-        """None if the child was lost. `job.lost` then holds the step that it was taking."""
-        step = ""
+    def replay(self, job: Job, lost: Mapping[str, str]) -> list[Result]:
+        step, was_used, self._is_used = "", self._is_used, True
         try:
-            self._pipe.send(job)
+            self._pipe.send((job, lost))
             while self._pipe.poll(SILENT_SECONDS if step else None):
                 match self._pipe.recv():
                     case str(started):
@@ -76,24 +56,13 @@ class Worker:
                     case list(results):
                         return results
                     case RuntimeError() as fault:
-                        raise fault
-            job.lost[step] = Verdict(Status.TIMED_OUT, Message("verdict.timed-out.clock"))
+                        # An earlier notebook may have broken anything at all.
+                        raise Lost("ended") if was_used else fault
         except (EOFError, OSError):
-            job.lost[step] = Verdict(Status.CRASHED, Message("replay.ended-python"))
-        return None
+            raise Lost("ended", step) from None
+        raise Lost("frozen", step)
 
-    def _start(self) -> None:
-        self._is_used = False
-        self._pipe, childs_end = multiprocessing.Pipe()
-        with childs_end, patch.dict(os.environ, _ENVIRONMENT):
-            self._process = _context().Process(target=_serve, args=(childs_end,))
-            self._process.start()
-
-    def _restart(self) -> None:
-        self._stop()
-        self._start()
-
-    def _stop(self) -> None:
+    def end(self) -> None:
         self._process.kill()  # Threads that a cell left running would keep it alive.
         self._process.join()
         self._pipe.close()
@@ -130,14 +99,14 @@ def _serve(pipe: Any) -> None:
 
     threading.Thread(target=pulse, daemon=True).start()
     while True:
-        job = pipe.recv()
+        job, lost = pipe.recv()
         try:
-            tell(_replay(job, Supervision(tell, job.lost)))
+            tell(_replay(job, Supervision(tell, lost)))
         except Exception:  # A fault of ours: whatever a cell raises has become a verdict.
             tell(RuntimeError(traceback.format_exc()))
 
 
-def _replay(job: _Job, supervision: Supervision) -> list[Result]:
+def _replay(job: Job, supervision: Supervision) -> list[Result]:
     with (
         speaking(job.language),
         chdir(job.folder),

@@ -14,13 +14,24 @@ from grader.checking.exercise import Case
 from grader.checking.verdict import Status
 from grader.language import LANGUAGES, speaking
 from grader.lessons.tasks import task_named
+from grader.practice import MODEL, PracticeAPI
+from grader.practice.builders import user
 from grader.replay.shell import Shell
 from grader.views import render
 
 TASK = task_named("start-words-only")
 RIGHT = TASK.solution("en")
 HEAD, BODY = RIGHT.split("\n", 1)
-ASK = "client.messages.create(model=model, max_tokens=9, messages=[])"
+ASK = "client.messages.create(model=model, max_tokens=99, messages=[])"
+LAZY = ASK.replace("[]", "turns()")
+ENDLESS_VALIDATOR = (
+    "class Answer(pydantic.BaseModel):",
+    "  def model_post_init(self, context):",
+    "    while True: pass",
+)
+PARSE = ASK.replace("create", "parse").replace(
+    "[]", "[{'role': 'user', 'content': question}], output_format=Answer"
+)
 
 
 def namespace_of(*sources):
@@ -63,6 +74,12 @@ def doing(*lines):
         (doing("import time", "while True: time.sleep(1)"), "timed_out", "steps"),
         (
             doing("while True:", "  try: 1 / 0", "  except BaseException: pass"),
+            "timed_out",
+            "steps",
+        ),
+        (doing("def turns():", "  while True: yield {}", LAZY), "timed_out", "steps"),
+        (
+            doing("import pydantic", *ENDLESS_VALIDATOR, PARSE),
             "timed_out",
             "steps",
         ),
@@ -160,6 +177,17 @@ def test_the_same_answer_gets_the_same_verdict_whatever_ran_before():
     random.random()
     TASK.check(namespace_of(doing("tools[0].clear()", "while True: pass")))
     assert TASK.check(namespace) == first
+
+
+def test_a_debugger_still_sees_inside_a_request_after_a_check():
+    TASK.check(namespace_of(RIGHT))
+    called, before = set(), sys.gettrace()
+    sys.settrace(lambda frame, *_: called.add(frame.f_code.co_name))
+    try:
+        PracticeAPI().client().messages.count_tokens(model=MODEL, messages=[user("Hi")])
+    finally:
+        sys.settrace(before)
+    assert "handle_request" in called
 
 
 def test_a_stopped_check_gives_back_what_it_borrowed():

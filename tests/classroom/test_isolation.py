@@ -98,9 +98,9 @@ def test_an_accident_costs_only_its_exercise(confined):
     for name in [*ACCIDENTS, "disk"]:
         assert (name, confined.totals[name]) == (name, ALL_BUT_ONE)
     assert "kept running without getting to a result" in confined.page("feedback/late-loop.html")
-    assert "ended the Python process" in confined.page("feedback/crash.html")
+    assert "ended Python itself" in confined.page("feedback/crash.html")
     assert say("verdict.timed-out.clock") in confined.page("feedback/freeze.html")
-    assert say("classroom.lost.disk") in confined.page("feedback/disk.html")
+    assert say("replay.lost.disk") in confined.page("feedback/disk.html")
 
 
 def test_ordinary_code_is_unaffected_by_the_sandbox_or_by_others(confined):

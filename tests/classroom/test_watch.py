@@ -1,10 +1,11 @@
 import shutil
 
-from grader.classroom import marking, run
+from grader.classroom import run
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.run import Plan, grading
 from grader.classroom.syllabus import Syllabus
 from grader.lessons.tasks import task_named
+from grader.replay.supervisor import Supervisor
 from tests.classroom.hand_ins import (
     AUTO,
     LOOP,
@@ -19,17 +20,17 @@ from tests.classroom.hand_ins import (
 
 
 def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, monkeypatch):
-    checked, marks_of = [], marking.marks_of
+    checked, findings = [], Supervisor.findings
 
-    def counting(jobs, *others):
-        checked.extend(jobs)
-        return marks_of(jobs, *others)
+    def counting(supervisor, job):
+        checked.append(job)
+        return findings(supervisor, job)
 
     def until(condition):
         while not condition(next(news)):
             pass
 
-    monkeypatch.setattr(marking, "marks_of", counting)
+    monkeypatch.setattr(Supervisor, "findings", counting)
     looks, look = iter(range(2_000)), Gradebook.look  # A board that never changes must fail.
     monkeypatch.setattr(Gradebook, "look", lambda book: (next(looks), look(book))[1])
     monkeypatch.setattr(run, "WATCH_SECONDS", 0.05)

@@ -176,9 +176,8 @@ def test_only_the_demonstrations_that_an_answer_needs_are_run():
 
 
 def test_a_lost_step_is_not_taken_again():
-    lost = Verdict(Status.CRASHED, Message("replay.ended-python"))
-    found = verdicts(lesson(), supervision=Supervision(lost={f"check:{SPLIT.id}": lost}))
-    assert found.pop(SPLIT.id) == lost
+    found = verdicts(lesson(), supervision=Supervision(lost={f"check:{SPLIT.id}": "ended"}))
+    assert found.pop(SPLIT.id) == Verdict(Status.CRASHED, Message("replay.lost.ended"))
     assert all(other.passed for other in found.values())
 
 

@@ -11,9 +11,10 @@ import socket
 import sys
 from collections import Counter
 
+from grader.checking.sdk import load_sdk
 from grader.classroom.isolation import sandbox
 from grader.classroom.isolation.protocol import EVENT, Paper
-from grader.classroom.isolation.worker import load_sdk, mark, work
+from grader.classroom.isolation.worker import mark, work
 from grader.classroom.syllabus import lesson_named
 from grader.lessons.cells import issued_cells
 

@@ -17,15 +17,12 @@ class Paper(BaseModel):
     """The steps that an earlier worker did not survive, each with the reason."""
 
 
-PAPERS = TypeAdapter(list[Paper])
-
 Event = str | list[Mark]
 """The step about to start, or the marks that finish a paper."""
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
-# Two steps' names are reserved. After either, the worker is of no more use.
-OUT_OF_MEMORY = "memory"
-RETIRING = "retiring"
+OUT_OF_MEMORY, LEFT_THREADS = GIVING_UP = ("memory", "ended")
+"""Said in place of a step, when the worker is of no more use."""
 
 MEMORY_MEGABYTES = 1_024
 """What a hand-in may use, beyond the grader's own code."""

@@ -17,8 +17,9 @@ from pydantic import ValidationError
 
 from grader.classroom.isolation import protocol
 from grader.classroom.isolation.launch import Editions, Launcher
-from grader.classroom.isolation.protocol import EVENT, PAPERS, Event, Paper
+from grader.classroom.isolation.protocol import EVENT, Event, Paper
 from grader.language import CourseError
+from grader.replay.supervisor import Lost
 
 TICK = 0.1
 STEP_SECONDS = 12.0
@@ -27,10 +28,6 @@ SCRATCH_MEGABYTES = 64
 SCRATCH_FILES = 500
 MOST_THREADS = 200
 _MAX_LINE = 8 * 2**20
-
-
-class Lost(Exception):
-    """The worker did not survive its step. The argument is the reason."""
 
 
 class Worker:
@@ -53,8 +50,8 @@ class Worker:
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=(events,), daemon=True).start()
 
-    def give(self, papers: list[Paper]) -> None:
-        self._send(PAPERS.dump_json(papers))
+    def give(self, paper: Paper) -> None:
+        self._send(paper.model_dump_json().encode())
 
     def next_event(self) -> Event:
         deadline = self.spent + STEP_SECONDS

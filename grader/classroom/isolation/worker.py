@@ -7,41 +7,20 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from functools import wraps
-from typing import Any, BinaryIO, NoReturn
+from typing import BinaryIO, NoReturn
 
 import psutil
 
-from grader.checking.verdict import Status, Verdict
+from grader.checking.sdk import load_sdk
 from grader.classroom.isolation import protocol, sandbox
 from grader.classroom.isolation.modules import importable
-from grader.classroom.isolation.protocol import EVENT, PAPERS, Event, Paper
+from grader.classroom.isolation.protocol import EVENT, Event, Paper
 from grader.classroom.marks import Mark
-from grader.language import Message
 from grader.replay.notebook import Supervision, check_notebook
 from grader.store.answers import SavedAnswer
 from grader.store.notebook_file import NotebookFile
 
 _HEADROOM = 128 * 2**20
-
-
-def load_sdk() -> None:
-    """Ahead of time, so that it counts against no learner's clock."""
-    import anthropic.resources
-
-    post = anthropic.Anthropic.post
-
-    # The tracer counts only the learner's own lines, yet it halves the speed of everything else.
-    @wraps(post)
-    def untraced(*arguments: Any, **options: Any) -> Any:
-        tracer = sys.gettrace()
-        sys.settrace(None)
-        try:
-            return post(*arguments, **options)
-        finally:
-            sys.settrace(tracer)
-
-    anthropic.Anthropic.post = untraced  # type: ignore[method-assign]
 
 
 def work(orders: BinaryIO, events: BinaryIO, *, confined: bool) -> NoReturn:
@@ -66,22 +45,21 @@ def work(orders: BinaryIO, events: BinaryIO, *, confined: bool) -> NoReturn:
             tell(str(error))
             raise
         tell(str(os.getpid()))
-        for paper in PAPERS.validate_json(orders.readline()):
-            tell(mark(paper, starting))
+        for order in orders:
+            tell(mark(Paper.model_validate_json(order), starting))
             if _left_threads_behind():  # They must not touch the next paper.
                 break
-        tell(protocol.RETIRING)
+        tell(protocol.LEFT_THREADS)
         orders.read()  # Waits to be ended together with whatever it has started.
     finally:
         os._exit(1)
 
 
 def mark(paper: Paper, starting: Callable[[str], None]) -> list[Mark]:
-    lost = {step: _verdict_for(reason) for step, reason in paper.lost.items()}
     stored = [SavedAnswer.model_validate_json(saved) for saved in paper.answers]
     notebook = NotebookFile(**json.loads(paper.notebook))
     with importable(paper.modules):
-        results = check_notebook(notebook, stored, Supervision(starting, lost))
+        results = check_notebook(notebook, stored, Supervision(starting, paper.lost))
     starting("")  # The last check answers for its memory like the others.
     return [Mark.of(result) for result in results]
 
@@ -93,12 +71,6 @@ def _left_threads_behind() -> bool:
             if thread.is_alive():
                 return True
     return False
-
-
-def _verdict_for(reason: str) -> Verdict:
-    if reason == "frozen":
-        return Verdict(Status.TIMED_OUT, Message("verdict.timed-out.clock"))
-    return Verdict(Status.CRASHED, Message(f"classroom.lost.{reason}"))
 
 
 def _settle_in(scratch: str, confined: bool) -> None:
