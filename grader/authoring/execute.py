@@ -12,8 +12,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from grader.language import CourseError
-
-_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+from grader.views.render import WIDGET_VIEW
 
 
 def executed(notebook: NotebookNode, path: Path) -> NotebookNode:
@@ -37,5 +36,5 @@ def executed(notebook: NotebookNode, path: Path) -> NotebookNode:
     for cell in result.cells:
         for output in cell.get("outputs", ()):
             # A widget's id is random, and means nothing without its kernel.
-            output.get("data", {}).pop(_WIDGET_VIEW, None)
+            output.get("data", {}).pop(WIDGET_VIEW, None)
     return result

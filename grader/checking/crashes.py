@@ -70,6 +70,8 @@ def refusal_of_last(exchanges: Sequence[Exchange]) -> Message | None:
     cause = next((name for fragment, name in _REFUSALS.items() if fragment in said), "other")
     if refused.request.get("tool_choice") in ("required", {"type": "required"}):
         cause = "required"
+    elif refused.request.get("tool_choice", {}) in (None, {"type": None}):
+        cause = "choice-null"
     return Message(f"verdict.refused.{cause}", {"said": said[:400]})
 
 

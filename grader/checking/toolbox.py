@@ -23,9 +23,12 @@ class Toolbox:
         self.runs: list[ToolRun] = []
         self._respond = respond
 
-    def __call__(self, name: Any = None, input: Any = None, *more: object, **named: object) -> str:
-        if more or named or not isinstance(name, str) or not isinstance(input, dict):
-            raise Mistake("rules.run-tool-arguments", name=brief(name), input=brief(input))
+    def __call__(self, /, *given: Any, **named: Any) -> str:
+        arguments = dict(zip(("name", "input"), given, strict=False)) | named
+        name, input = arguments.get("name"), arguments.get("input")
+        if len(given) + len(named) != 2 or not (isinstance(name, str) and isinstance(input, dict)):
+            written = [*map(brief, given), *(f"{key}={brief(named[key])}" for key in named)]
+            raise Mistake("rules.run-tool-arguments", got=", ".join(written)[:400])
         result = None
         try:
             result = self._respond(name, input)

@@ -103,7 +103,7 @@ class Desk:
             self._outages -= 1
             raise ConnectionError(self.outage)
         if name == REFUND and self.refunds_fail:
-            raise TimeoutError(self.outage)
+            raise TimeoutError(self.trial.text("timeout"))
         return self.trial.text(name, reference=fresh_id(self.trial, "R"))
 
 
@@ -211,6 +211,9 @@ def _hands_off(trial: Trial, model: str) -> None:
         visit = desk.visit(text, _calls(desk.find), then=ending)
         trial.require(not desk.runs(REFUND), "ran-truncated")
         trial.require(visit.answer == desk.handoff, "no-handoff", ending=name)
+    desk = Desk(trial, model)
+    visit = desk.visit("order-status", _calls(desk.find), then=Draft(thinks=True))
+    trial.require(visit.answer == desk.handoff, "blank-answer", got=brief(visit.answer))
     desk = Desk(trial, model, cap=3)
     visit = desk.visit("order-status", then=Draft([trial.text("guess")]))
     trial.require(desk.runs(FIND) or visit.answer == desk.handoff, "unchecked-answer")

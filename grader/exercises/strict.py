@@ -93,7 +93,8 @@ def _parse(
         leaves_out = not dated and "date" not in (wire.output_schema(request) or {}).get(
             "required", ()
         )
-        return Draft([json.dumps(without(facts, "date") if leaves_out else facts)], thinks=True)
+        stated = without(facts, "date") if leaves_out else facts
+        return Draft([json.dumps(stated, ensure_ascii=False)], thinks=True)
 
     trial.api.script(ending or reply)
     outcome = trial.attempt(trial.client, NO_FORCING_MODEL, document)

@@ -15,7 +15,8 @@ def model_table(language: str) -> str:
     for model in MODELS.values():
         if not _DATED_ALIAS.search(model.id):
             cells = (
-                f"`{model.id.removeprefix(_PREFIX)}`{' †' * bool(model.inferred)}",
+                # Broken at a hyphen, one model's id reads as another's.
+                f"<nobr>`{model.id.removeprefix(_PREFIX)}`{' †' * bool(model.inferred)}</nobr>",
                 words["status"][model.status],
                 words["forcing"][str(model.forcing)],
                 words["thinking"][model.default_thinking],

@@ -13,6 +13,7 @@ from unittest.mock import patch
 import grader
 from grader.checking import crashes
 from grader.checking.limits import InputNotAvailable, LimitedRun, swapped
+from grader.checking.sdk import load_sdk
 from grader.checking.verdict import Place, Status, Verdict
 from grader.language import Message
 from grader.practice import PracticeAPI, only_practice
@@ -50,6 +51,7 @@ class Shell:
             compile_cell(source)
         except NOT_PYTHON as error:
             return _not_python(error)
+        load_sdk()
         run = LimitedRun(self.namespace, CELL_STEPS, CELL_SHARE)
         with only_practice(self._api):
             run.run(lambda: self._execute(source))

@@ -12,6 +12,7 @@ from grader.checking import wire
 from grader.language import Message
 from grader.views.keys import without_keys
 
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 

@@ -24,7 +24,7 @@ class Frame:
 
     def show(self, children: Sequence[Any], still: View) -> None:
         self.box.children = [ipywidgets.HTML(render.stylesheet()), *children, self.problem]
-        display(self.box._repr_mimebundle_() | still._repr_mimebundle_(), raw=True)
+        display(bundle(self.box, still), raw=True)
 
     def callback(self, action: Callable[[], object]) -> Callable[..., None]:
         """Wrap an event handler: ipywidgets alone would send its errors to a log nobody reads."""
@@ -50,6 +50,10 @@ class Frame:
         return button
 
 
+def bundle(widget: Any, still: View) -> dict[str, Any]:
+    return dict(widget._repr_mimebundle_() | still._repr_mimebundle_())
+
+
 def row(*children: Any) -> Any:
     return ipywidgets.HBox(children, layout={"flex_flow": "row wrap", "margin": "4px 0"})
 
@@ -59,6 +63,6 @@ def set_visible(widget: Any, visible: bool) -> None:
 
 
 def label_text(message: Message) -> str:
-    """For a control that shows plain text. In a sentence, `any` needs its backticks."""
-    text = message.text()
-    return text.strip("`") if re.fullmatch(r"`[^`]*`", text) else text
+    """For a control that shows plain text. Code that reads as a word, like `any`, is quoted."""
+    quoted = re.sub(r"`([a-z]+)`", r'"\1"', message.text())
+    return quoted.replace("`", "")

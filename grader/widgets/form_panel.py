@@ -30,7 +30,6 @@ class FormPanel(Panel):
         self.exhibit = exhibit_of(exercise)
         self._saved = desk.saved_answer(exercise.id, namespace) if written is None else None
         self._answer = self._saved.answer if self._saved else written
-        # The answer has an output of its own: updating the widget's would redraw it and drop focus.
         self._record = DisplayHandle()
         values = {}
         with suppress(Mistake):
@@ -39,20 +38,18 @@ class FormPanel(Panel):
             field.name: control_for(self, exercise, field, values.get(field.name), self._changed)
             for field in exercise.fields
         }
-        self._opened = False
 
     def open(self) -> None:
         super().open()
         if self._written is None:
             self._record.display(self._record_output(), raw=True)
-        self._opened = True
 
     def judge(self) -> Verdict:
         if self._written is not None:
             verdict = self.task.check(self.namespace, self._written)
             desk.note_attempt(self.task.id, verdict)
             return verdict.noting(Message("panel.answered-in-code"))
-        if not self._opened:
+        if not self.is_open:
             return self.task.check(self.namespace, self._answer)
         self._keep()  # No ticks, or the order as given, is an answer once it is checked.
         verdict = self.task.check(self.namespace, self._answer)
@@ -80,9 +77,7 @@ class FormPanel(Panel):
 
     def _changed(self) -> None:
         self._keep()
-        self.verdict_view.value = ""
-        self.help.passed = False
-        self.draw_help()
+        self.draw(None)
 
     def _keep(self) -> None:
         values = {name: control.value() for name, control in self.controls.items()}

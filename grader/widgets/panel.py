@@ -3,14 +3,16 @@
 from typing import Any
 
 import ipywidgets
+from IPython.display import DisplayHandle
 
 from grader.checking.exercise import CodeExercise
 from grader.checking.verdict import Verdict
 from grader.language import Message, say
 from grader.practice import Exchange
 from grader.views import render
+from grader.views.render import View
 from grader.widgets import desk
-from grader.widgets.base import Frame, row, set_visible
+from grader.widgets.base import Frame, bundle, row, set_visible
 from grader.widgets.help import Help
 
 
@@ -24,29 +26,32 @@ class Panel(Frame):
         self.check_button = self.button(say("panel.check"), self.check, primary=True)
         self.hint_button = self.button("", self._open_hint)
         self.solution_button = self.button(say("panel.show-solution"), self._open_solution)
+        self.is_open = False
+        self._verdict: Verdict | None = None
         self._last_checked: object = object()
+        # An output of its own, since updating the live one would redraw it and drop the focus.
+        self._saved_view = DisplayHandle()
+        self._blank = ipywidgets.Box()
 
     def open(self) -> None:
-        verdict = self.check()
+        self.check()
+        self._saved_view.display(self._saved_output(), raw=True)
+        self.is_open = True
         buttons = row(self.check_button, self.hint_button, self.solution_button)
-        still = render.view(
-            "panel",
-            exercise=self.task.exercise,
-            exhibit=self.exhibit,
-            verdict=verdict,
-            help=self.help,
-            plain_calls=self.plain_calls(),
-        )
-        self.show([*self.question(), buttons, self.verdict_view, self.help_view], still)
+        children = [*self.question(), buttons, self.verdict_view, self.help_view]
+        self.show(children, View(render.styled(render.html("to-resume")), ""))
 
-    def check(self) -> Verdict:
-        verdict = self.judge()
-        self.help.passed = verdict.passed
-        self.verdict_view.value = render.html(
-            "verdict", exercise=self.task.exercise, verdict=verdict
+    def check(self) -> None:
+        self.draw(self.judge())
+
+    def draw(self, verdict: Verdict | None) -> None:
+        """None while an answer waits to be checked."""
+        exercise, self._verdict = self.task.exercise, verdict
+        self.help.passed = verdict is not None and verdict.passed
+        self.verdict_view.value = (
+            render.html("verdict", exercise=exercise, verdict=verdict) if verdict else ""
         )
-        self.draw_help()
-        return verdict
+        self._draw_help()
 
     def judge(self) -> Verdict:
         exercise = self.task.exercise
@@ -70,7 +75,7 @@ class Panel(Frame):
     def plain_call(self, purpose: str, argument: str) -> Message:
         return Message(f"panel.call-{purpose}", {"call": f'check("{self.task.id}", {argument})'})
 
-    def draw_help(self) -> None:
+    def _draw_help(self) -> None:
         exercise = self.task.exercise
         self.hint_button.description = say(
             "panel.next-hint", number=self.help.hints_open + 1, count=len(exercise.hints)
@@ -78,11 +83,25 @@ class Panel(Frame):
         set_visible(self.hint_button, self.help.more_hints)
         set_visible(self.solution_button, self.help.solution_offered)
         self.help_view.value = render.html("help", exercise=exercise, help=self.help)
+        if self.is_open:
+            self._saved_view.update(self._saved_output(), raw=True)
+
+    def _saved_output(self) -> dict[str, Any]:
+        """The panel as it stands, for wherever no widget runs. Where one does, it is blank."""
+        still = render.view(
+            "panel",
+            exercise=self.task.exercise,
+            exhibit=self.exhibit,
+            verdict=self._verdict,
+            help=self.help,
+            plain_calls=self.plain_calls(),
+        )
+        return bundle(self._blank, still)
 
     def _open_hint(self) -> None:
         self.help.hints_open += 1
-        self.draw_help()
+        self._draw_help()
 
     def _open_solution(self) -> None:
         self.help.solution_asked = True
-        self.draw_help()
+        self._draw_help()

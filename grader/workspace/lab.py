@@ -20,6 +20,7 @@ from grader.lessons.source import all_lessons
 from grader.store.files import STATE, write_atomically
 from grader.store.notebook_file import read_notebook
 from grader.views import render
+from grader.workspace.contents import WithoutDeadWidgets
 from grader.workspace.folder import changing, write_notebook
 from grader.workspace.progress import progress_of
 
@@ -67,6 +68,7 @@ def prepare_lab(folder: Path, language: str) -> Lab:
         options={
             "ServerApp.root_dir": folder,
             "ServerApp.allow_root": True,  # Containers have no other user.
+            "ServerApp.contents_manager_class": _path_of(WithoutDeadWidgets),
             "LabApp.user_settings_dir": jupyter / "settings",
             "LabApp.workspaces_dir": jupyter / "workspaces",
             "LabApp.extension_manager": "readonly",
@@ -89,14 +91,18 @@ def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: boo
         "ServerApp.port_retries": 50,
         "ServerApp.open_browser": browser,
         "LabApp.open_browser": browser,
-        "ServerApp.identity_provider_class": f"{__name__}.{PrintedToken.__name__}",
+        "ServerApp.identity_provider_class": _path_of(PrintedToken),
         "IdentityProvider.token": secrets.token_hex(24),
         "LabApp.default_url": lab.first_url,
     }
     if live:
-        options["ServerApp.kernel_spec_manager_class"] = f"{__name__}.{LiveKernels.__name__}"
+        options["ServerApp.kernel_spec_manager_class"] = _path_of(LiveKernels)
     arguments = [f"--{name}={value}" for name, value in options.items()]
     LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
+
+
+def _path_of(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__name__}"
 
 
 def _free_port() -> int:

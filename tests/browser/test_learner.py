@@ -68,7 +68,15 @@ def test_a_learner_finishes_the_loop_exercises_and_the_saved_file_proves_it(tmp_
         expect(shown.locator("mjx-container")).to_have_count(0)
         alone = shutil.copy(folder / f"{LESSON}.ipynb", tmp_path / "handed in.ipynb")
 
+        lesson.page.close()
+        lesson = Notebook(browser, link, LESSON)
+        panel, log = lesson.panel("loop-relax"), lesson.panel("loop-log")
+        for saved in (panel, log):
+            expect(saved).to_contain_text(say("panel.status.passed"))
+            expect(saved).to_contain_text(say("panel.to-resume"))
+
         lesson.restart_and_run_all()
+        expect(panel).not_to_contain_text(say("panel.to-resume"))
         expect(log.get_by_role("radio").nth(2)).to_be_checked()
         expect(log).to_contain_text(say("panel.status.passed"))
 

@@ -64,6 +64,7 @@ def doing(*lines):
         (RIGHT.replace('"none"', '"required"'), "failed", "refused.required"),
         (RIGHT.replace('{"type": "none"}', '"required"'), "failed", "refused.required"),
         (RIGHT.replace('{"type": "none"}', '"none"'), "failed", "refused.choice-shape"),
+        (RIGHT.replace('{"type": "none"}', "None"), "failed", "refused.choice-null"),
         (doing("helper()"), "crashed", "crashed.name"),
         (doing("input()"), "crashed", "no-input"),
         (doing("import sys; sys.exit()"), "crashed", "crashed.exit"),

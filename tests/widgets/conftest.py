@@ -1,4 +1,5 @@
 import pytest
+from IPython.display import DisplayHandle
 
 
 @pytest.fixture(autouse=True)
@@ -11,5 +12,15 @@ def shown(monkeypatch, tmp_path):
 
     for module in ("base", "check", "replies"):
         monkeypatch.setattr(f"grader.widgets.{module}.display", display)
+
+    def display_at(handle, output, **_):
+        handle.place = len(outputs)
+        display(output)
+
+    def update(handle, output, **_):
+        outputs[handle.place] = output
+
+    monkeypatch.setattr(DisplayHandle, "display", display_at)
+    monkeypatch.setattr(DisplayHandle, "update", update)
     monkeypatch.setattr("grader.widgets.desk.folder", lambda: tmp_path)
     return outputs

@@ -1,9 +1,11 @@
 import pytest
 
 from grader import check, connect, show, show_costs
-from grader.language import CourseError
-from grader.lessons.tasks import Task, task_named
+from grader.language import LANGUAGES, CourseError, use_language
+from grader.lessons.tasks import Task, all_tasks, task_named
 from grader.store.settings import Settings, save_settings
+from grader.views.render import WIDGET_VIEW
+from grader.widgets.base import label_text
 from grader.widgets.check import panel_for
 from tests.practice.bodies import body
 
@@ -42,13 +44,35 @@ def test_a_workshop_keeps_the_solution_closed_until_a_pass(tmp_path, shown):
     assert "def resolve" in panel.help_view.value
 
 
-def test_a_panel_has_a_widget_an_html_and_a_text_form(shown):
-    opened("loop-relax", task_named("loop-relax").solution("en"))
-    (output,) = shown
-    assert "application/vnd.jupyter.widget-view+json" in output
+def test_the_saved_view_follows_the_buttons_in_html_and_in_text(shown):
+    panel = opened("loop-relax")
+    assert "Not started" in shown[0]["text/html"]
+    exec(task_named("loop-relax").solution("en"), panel.namespace)
+    panel.check_button.click()
+    saved, live = shown
+    assert WIDGET_VIEW in saved.keys() & live.keys()
     for form in ("text/html", "text/plain"):
-        assert "✓ Passed" in output[form]
-        assert "get_deploy_status" in output[form]
+        assert "✓ Passed" in saved[form]
+        assert "get_deploy_status" in saved[form]
+
+
+def test_a_changed_answer_takes_the_old_verdict_out_of_the_saved_view(shown):
+    panel = opened("loop-log")
+    panel.controls["answer"].widget.value = "3"
+    panel.check_button.click()
+    assert "Passed" in shown[0]["text/html"]
+    panel.controls["answer"].widget.value = "2"
+    assert not panel.problem.value
+    assert "Passed" not in str(shown)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_control_shows_markdown(language):
+    use_language(language)
+    exercises = [task.exercise for task in all_tasks() if task.part.kind == "widget"]
+    labels = [label_text(e.label(f, o)) for e in exercises for f in e.fields for o in f.options]
+    assert '"auto"' in labels
+    assert not [label for label in labels if "`" in label or "**" in label]
 
 
 def test_an_error_in_a_callback_is_shown(monkeypatch):

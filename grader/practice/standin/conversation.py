@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from grader.language import LANGUAGES
 from grader.practice.exchange import Json
 from grader.practice.request import as_blocks
 from grader.practice.standin.course_texts import CourseText, recognise
@@ -21,6 +22,7 @@ _SAME_TASK = re.compile(
     r"|resum|hasta ahora|inv[aá]lid|falta|herramienta)",
     re.IGNORECASE,
 )
+_REMINDER = re.compile(r"[^?]*\b(?:first|before|primero|antes)\b[^?]*", re.IGNORECASE)
 _SAME_TOPIC = re.compile(r"\W*(?:and|what about|how about|y)\b", re.IGNORECASE)
 
 
@@ -33,6 +35,8 @@ class Result:
 @dataclass
 class Task:
     system: str
+    setting: str
+    """How the system prompt and the first tools' descriptions begin."""
     opening: str = ""
     """The message that began it."""
     follow_ups: list[str] = field(default_factory=list)
@@ -53,11 +57,15 @@ class Task:
 
     @property
     def language(self) -> str:
-        return self.known.language if self.known else language_of(self.words[:500])
+        if self.known:
+            return self.known.language
+        return language_of(self.words[:500]) or language_of(self.setting) or LANGUAGES[0]
 
 
 def read_task(request: Json, tool_names: Collection[str]) -> Task:
-    task = Task(clipped(_text(request.get("system", ""))))
+    system = clipped(_text(request.get("system", "")))
+    descriptions = (tool.get("description", "")[:200] for tool in request.get("tools", ())[:3])
+    task = Task(system, " ".join([system[:200], *descriptions]))
     messages = request["messages"]
     for index in reversed(range(len(messages))):
         blocks = as_blocks(messages[index]["content"])
@@ -94,6 +102,7 @@ def _continues(said: str, before: Json, tool_names: Collection[str]) -> bool:
         before["role"] != "assistant"
         or answers_a_question
         or bool(_SAME_TASK.search(said))
+        or (len(said) < 100 and bool(_REMINDER.fullmatch(said)))
         or any(name in said for name in tool_names)
     )
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from grader.practice.memo import memoised
 from grader.practice.standin import notation
-from grader.practice.standin.words import VOCABULARY, any_of, is_common
+from grader.practice.standin.words import VOCABULARY, any_of, is_common, is_filler
 
 MOST_OF_A_KIND = 30
 
@@ -132,7 +132,7 @@ class Looks:
             ):
                 after_a_place = True
                 yield "place", (written, start, end)
-            else:
+            elif not is_filler(written):  # "What", after a speaker's name in a chat.
                 yield "name", (written, start, end)
 
     def _lowercase_places(self) -> Iterator[_Found]:

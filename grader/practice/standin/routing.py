@@ -21,6 +21,9 @@ _TOO_COMMON = ideas("ask current customer information text name id answer")
 _ACTING = ideas(VOCABULARY["verbs"]["acting"])
 _READING = ideas(VOCABULARY["verbs"]["reading"])
 _OPENS_A_CLAUSE = re.compile(r"(?:[.,;?] | (?:and|then|y|luego) )(?=(\w+))")
+_COMPLAINT = re.compile(
+    r"\b(?:can['’]?t|cannot|(?:won|doesn|isn)['’]t|no (?:puedo|me deja|funciona|carga))\b", re.I
+)
 _CONDITION = re.compile(r"\b(?:if|when|whenever|only|for|si|cuando|solo)\b", re.IGNORECASE)
 _SOME_TOOL = re.compile(r"\b(?:always|must|siempre|debes)\b.{0,40}\b(?:tool|herramienta)", re.I)
 _ORDER = r"(?i)\b(?:use|using|call|calling|with|usa|usando|llama|llamar|con)\b[^.\n]{0,30}\b"
@@ -69,7 +72,7 @@ def tools_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
         return []
     purposes = {tool: tool.purpose for tool in tools if not tool.role}
     sharing = Counter(idea for purpose in purposes.values() for idea in purpose)
-    said = ideas(message)
+    said = ideas(message) | ({"problem"} if _COMPLAINT.search(message[:500]) else set())
     if expressions := looks_of(message).of("expression"):
         operation = set(operation_words(expressions[0].value))
         if named := [tool for tool in purposes if operation.issuperset(words_of(tool.name)[:1])]:

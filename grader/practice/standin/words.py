@@ -13,6 +13,7 @@ Ideas = frozenset[str]
 VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
 _FILLER = {language: frozenset(words.split()) for language, words in VOCABULARY["filler"].items()}
 _ANY_FILLER = frozenset().union(*_FILLER.values())
+_IN_BOTH_LANGUAGES = ("a", "me")
 _DIRECTION_OF = {w: way for way, words in VOCABULARY["directions"].items() for w in words.split()}
 DIRECTIONS = frozenset(_DIRECTION_OF.values())
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
@@ -83,8 +84,9 @@ def is_common(word: str) -> bool:
 
 
 @memoised
-def language_of(text: str) -> str:
-    words = words_of(text)
+def language_of(text: str) -> str | None:
+    """None if its words don't tell."""
+    words = [word for word in words_of(text) if word not in _IN_BOTH_LANGUAGES]
     votes = {language: sum(map(own.__contains__, words)) for language, own in _FILLER.items()}
     votes["es"] += 2 * len(re.findall("[¿¡]|hola|gracias", text.lower()))
-    return str(max(votes, key=votes.__getitem__))
+    return str(max(votes, key=votes.__getitem__)) if len(set(votes.values())) > 1 else None

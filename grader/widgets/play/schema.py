@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets
 
 from grader.checking import wire
+from grader.checking.schemas import without
 from grader.exercises.shared.conversations import try_asking
 from grader.exercises.shared.examples import incident_tool
 from grader.language import Message
@@ -23,7 +24,8 @@ MAX_CHARACTERS = 20_000
 
 def schema_lab(schema: Json | None = None, document: str = DOCUMENTS[0]) -> None:
     """Extract an incident with a schema that you can edit."""
-    lab = SchemaLab(incident_tool()["input_schema"] if schema is None else schema, document)
+    as_in_the_lesson = without(incident_tool()["input_schema"], "additionalProperties")
+    lab = SchemaLab(as_in_the_lesson if schema is None else schema, document)
     lab.open(lab.controls)
 
 

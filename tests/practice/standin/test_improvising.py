@@ -169,6 +169,32 @@ def test_under_any_it_takes_a_declared_way_out():
     assert [call.name for call in reply.content] == ["ask_user"]
 
 
+@pytest.mark.parametrize(
+    "complaint", ["I can't log in", "No me deja pagar", "Me llegó mal la factura"]
+)
+def test_a_complaint_goes_to_the_tool_for_problems(complaint):
+    tools = [
+        tool("decline", "Decline what is out of scope.", reason=TEXT),
+        tool("create_ticket", "Open a ticket for a new problem.", summary=TEXT),
+    ]
+    reply = connect().messages.create(**body(complaint, tools=tools, tool_choice=ANY))
+    assert [call.name for call in reply.content] == ["create_ticket"]
+
+
+@pytest.mark.parametrize(
+    ("description", "answer"), [("Consulta el clima de una ciudad.", "propia"), ("", "its own")]
+)
+def test_a_message_of_no_clear_language_is_answered_in_that_of_the_tools(description, answer):
+    assert answer in converse("Me gusta bailar", [tool("get_weather", description, city=TEXT)])[1]
+
+
+def test_a_reminder_keeps_the_id_that_was_given():
+    messages = [user("Reembolsa B-55"), assistant("Listo."), user("Primero busca el pedido.")]
+    tools = [tool("find_order", "Busca un pedido.", order_id=TEXT)]
+    reply = connect().messages.create(**body(tools=tools, messages=messages))
+    assert reply.content[-1].input == {"order_id": "B-55"}
+
+
 class Address(BaseModel):
     street: str
     city: str
