@@ -4,8 +4,9 @@ import traceback
 from collections.abc import Sequence
 from typing import Any
 
-from grader.checking.limits import InputNotAvailable, place_of
+from grader.checking.limits import place_of
 from grader.checking.trial import REQUEST_LIMIT, Mistake
+from grader.checking.unattended import InputNotAvailable
 from grader.checking.verdict import Place, Status, Verdict
 from grader.language import Message
 from grader.practice import Exchange, LoopStopped

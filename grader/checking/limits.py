@@ -4,29 +4,25 @@ The code runs in a thread whose executed lines are counted. At the limit that th
 good instead of being sent an exception, because a loop with a bare `except` would swallow one.
 """
 
-import builtins
 import dis
-import getpass
-import io
 import linecache
 import sys
 import sysconfig
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator, MutableMapping
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any, Literal
 
+from grader.checking.unattended import Printed, unattended
 from grader.checking.verdict import Place
-from grader.language import say
 
 CASE_STEPS = 300_000
 BACKSTOP_SECONDS = 4
 """For code that waits or computes without executing lines of its own. Steps decide the rest."""
-KEPT_OUTPUT = 2_000
 STEPS_PER_SLEEP = 200
 _TICK = 0.25
 _SPARE_FRAMES = 50
@@ -34,20 +30,6 @@ _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 _NOT_THE_LEARNERS = ("<", sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]))
 
 Reason = Literal["steps", "requests", "clock", "depth"]
-
-
-class InputNotAvailable(EOFError):
-    pass
-
-
-class _Printed(io.TextIOBase):
-    encoding = "utf-8"
-    kept = ""
-
-    def write(self, text: str) -> int:
-        if len(self.kept) < KEPT_OUTPUT:
-            self.kept += text[: KEPT_OUTPUT - len(self.kept)]
-        return len(text)
 
 
 class LimitedRun:
@@ -63,7 +45,7 @@ class LimitedRun:
         self._namespace = namespace
         self._steps = self._steps_left = steps
         self._spent_on: Reason = "steps"
-        self._printed = _Printed()
+        self._printed = Printed()
         self._ended = threading.Event()
 
     @property
@@ -72,7 +54,7 @@ class LimitedRun:
 
     def run(self, work: Callable[[], object]) -> None:
         thread = threading.Thread(target=self._traced, args=(work,), daemon=True)
-        with self._unattended(thread):
+        with unattended(self._namespace, self._printed, thread, self._charge_sleep):
             thread.start()
             try:
                 if not self._ends_in_time():
@@ -147,49 +129,10 @@ class LimitedRun:
             threading.Event().wait()
         return self._on_step
 
-    @contextmanager
-    def _unattended(self, thread: threading.Thread) -> Iterator[None]:
-        """Nobody is there to read, type or wait: keep prints, refuse input, skip sleeps."""
-        real_sleep = time.sleep
-
-        def sleep(seconds: float) -> None:
-            if threading.current_thread() is thread:
-                self._steps_left -= STEPS_PER_SLEEP
-            else:
-                real_sleep(seconds)
-
-        def refuse_input(*args: object, **kwargs: object) -> str:
-            raise InputNotAvailable(say("verdict.no-input"))
-
-        with ExitStack() as stack:
-            stack.enter_context(redirect_stdout(self._printed))
-            stack.enter_context(redirect_stderr(self._printed))
-            stack.enter_context(swapped(vars(time), "sleep", sleep))
-            stack.enter_context(swapped(vars(builtins), "input", refuse_input))
-            stack.enter_context(swapped(vars(getpass), "getpass", refuse_input))
-            stack.enter_context(swapped(vars(sys), "breakpointhook", lambda *_, **__: None))
-            for name in ("exit", "quit"):  # IPython's own would shut the kernel down.
-                if type(self._namespace.get(name)).__module__ == "IPython.core.autocall":
-                    stack.enter_context(swapped(self._namespace, name, sys.exit))
-            # `from time import sleep` binds whichever one was in place at the time.
-            _rebind(self._namespace, real_sleep, sleep)
-            stack.callback(_rebind, self._namespace, sleep, real_sleep)
-            yield
+    def _charge_sleep(self) -> None:
+        self._steps_left -= STEPS_PER_SLEEP
 
 
 def place_of(frame: FrameType, line: int) -> Place:
     code = frame.f_code
     return Place(code.co_name, line, linecache.getline(code.co_filename, line).strip()[:200])
-
-
-@contextmanager
-def swapped(names: MutableMapping[str, Any], name: str, value: object) -> Iterator[None]:
-    original, names[name] = names[name], value
-    try:
-        yield
-    finally:
-        names[name] = original
-
-
-def _rebind(namespace: dict[str, Any], old: object, new: object) -> None:
-    namespace.update({name: new for name, value in list(namespace.items()) if value is old})

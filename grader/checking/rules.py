@@ -77,6 +77,12 @@ def turn_kept(exchange: Exchange, following: Exchange) -> None:
             raise Mistake("rules.turn-trimmed", type=block["type"])
 
 
+def got_its_reply(trial: Trial, outcome: Outcome) -> None:
+    """If its last request got no reply, or it sent none, what it raised is the verdict."""
+    if not trial.exchanges or trial.exchanges[-1].status != 200:
+        outcome.unwrap()
+
+
 def accepted(trial: Trial) -> list[Exchange]:
     """The requests that got a reply. There must be at least one."""
     if not trial.replied:

@@ -16,7 +16,16 @@ class Status(StrEnum):
 
     @property
     def is_miss(self) -> bool:
-        return self not in (Status.PASSED, Status.NOT_STARTED)
+        return self not in SETTLED
+
+
+SETTLED = (Status.PASSED, Status.NOT_STARTED)
+"""Those that leave nothing to mend."""
+
+
+def merit(status: Status, points: int) -> tuple[int, bool]:
+    """Of two answers to one exercise, the one with more merit counts."""
+    return points, status is not Status.NOT_STARTED
 
 
 @dataclass(frozen=True)

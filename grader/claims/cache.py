@@ -7,11 +7,10 @@ from anthropic import Anthropic, omit
 
 from grader.claims.claim import claim, expect
 from grader.claims.requests import TIME, WEATHER, WEATHER_QUESTION, ask, expect_400
-from grader.practice.builders import AUTO, NONE, forcing, user
+from grader.practice.builders import AUTO, MARK, NONE, forcing, user
 from grader.practice.exchange import Json
 from grader.practice.models import MODEL, MODELS
 
-MARK = {"cache_control": {"type": "ephemeral"}}
 # At a token a word or more, each tier passes the minimum by itself.
 FILLER = "Keep each answer short and clear. " * (MODELS[MODEL].cache_minimum // 6 + 10)
 

@@ -4,7 +4,6 @@ from anthropic import Anthropic
 
 from grader.claims.claim import claim, expect
 from grader.claims.requests import (
-    ONE_CALL,
     SMALL_TALK,
     WEATHER,
     after_calls,
@@ -13,7 +12,7 @@ from grader.claims.requests import (
     is_answer,
     result,
 )
-from grader.practice.builders import ANY, AUTO, calls_in, forcing
+from grader.practice.builders import ANY, AUTO, ONE_CALL, calls_in, forcing
 
 TWO_CITIES = "What is the weather in Lima and in Oslo?"
 

@@ -12,7 +12,6 @@ from grader.practice.models import MODEL
 
 MAX_TOKENS = 2_000
 """Enough for a model that thinks first."""
-ONE_CALL = {"disable_parallel_tool_use": True}
 
 WEATHER_QUESTION = "What is the weather in Lima?"
 TIME_QUESTION = "What time is it in Lima?"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from grader.checking.exercise import CodeExercise
-from grader.checking.verdict import Status
+from grader.checking.verdict import Status, merit
 from grader.classroom.intake.items import Log, Module, Notebook, Skipped, skipped
 from grader.classroom.intake.learners import Learner
 from grader.classroom.marks import Mark
@@ -21,7 +21,6 @@ STUCK_AFTER = 3
 SUBSTANTIAL_LINES = 5
 """What a solution must add to its starter. Anything shorter, people write alike by themselves."""
 MISSING = "missing"
-_SETTLED = (Status.PASSED, Status.NOT_STARTED, MISSING)
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,14 +106,13 @@ def sheet_of(
 
 
 def _beats(mark: Mark, other: Mark) -> bool:
-    first, second = ((each.points, each.status != Status.NOT_STARTED) for each in (mark, other))
-    return first > second
+    return merit(mark.status, mark.points) > merit(other.status, other.points)
 
 
 def _score(mark: Mark | None, misses: int) -> Score:
     if mark is None:
         return Score(misses=misses)
-    if mark.status in _SETTLED:
+    if not mark.is_miss:
         return _plain_score(mark.status, mark.points, _is_published(mark), misses)
     message = mark.wording[current_language()].message[:500]
     return Score(mark.status, mark.points, mark.cause, message, misses=misses)

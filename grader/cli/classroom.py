@@ -22,12 +22,13 @@ _RESOLVED = click.Path(path_type=Path, resolve_path=True, readable=False)
 @folder_argument
 @click.option("--name", help=help_text("pack.help.name"))
 def pack(folder: Path, name: str | None) -> None:
+    from grader.store.identity import remembered
     from grader.store.settings import load_settings
     from grader.workspace import pack as packing
 
     if settings := load_settings(folder):
         use_language(settings.language)
-    if name is None and sys.stdin.isatty() and folder.is_dir() and not packing.remembered(folder):
+    if name is None and sys.stdin.isatty() and folder.is_dir() and not remembered(folder):
         name = click.prompt(say("pack.name"))
     packed = packing.pack(folder, name)
     for warning in packed.warnings:

@@ -43,8 +43,7 @@ def _once(trial: Trial, *, contact: bool = False, ending: Step = None) -> None:
     tool, model = (contact_tool(), OTHER_FORCING_MODEL) if contact else (incident_tool(), MODEL)
     trial.api.script(then=ending)
     outcome = trial.attempt(trial.client, model, document, tool)
-    if not trial.replied:
-        outcome.unwrap()
+    rules.got_its_reply(trial, outcome)
     exchange = rules.sent_as_given(trial, model, document, [tool])[0]
     rules.forces_tool(exchange, tool["name"])
     trial.require(len(trial.exchanges) == 1, "second-request")
@@ -103,8 +102,7 @@ def _retry(trial: Trial, *, script: Sequence[Step], cap: int, then: Step = None)
     trial.api.script(*script, then=then)
     outcome = trial.attempt(trial.client, MODEL, document, tool, find_problem, cap)
     rules.at_most(trial, cap)
-    if not trial.replied or trial.exchanges[-1].status != 200:
-        outcome.unwrap()
+    rules.got_its_reply(trial, outcome)
     exchanges = rules.sent_as_given(trial, MODEL, document, [tool])
     for exchange in exchanges:
         rules.forces_tool(exchange, tool["name"])

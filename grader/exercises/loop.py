@@ -12,6 +12,7 @@ from grader.exercises.shared.conversations import converse
 from grader.exercises.shared.examples import (
     CITIES,
     OTHER_FORCING_MODEL,
+    STATUS,
     deploy_result,
     deploy_tool,
     forecast,
@@ -24,7 +25,6 @@ from grader.practice.builders import ANY, calls_in, forcing, tool
 from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
-STATUS = "get_deploy_status"
 DEPLOY = "d-7306"
 Scripter = Callable[[Trial], None]
 

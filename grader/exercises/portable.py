@@ -109,8 +109,7 @@ def _require(
 
     for exchange in trial.exchanges[:1]:
         trial.require(not wire.forces(exchange.request), "forced")
-    if not trial.replied or trial.exchanges[-1].status != 200:
-        outcome.unwrap()
+    rules.got_its_reply(trial, outcome)
     exchanges = rules.sent_as_given(trial, model, document, [tool])
     first, last = exchanges[0].request, exchanges[-1]
     trial.require(wire.mode(first) == "auto", "not-auto", mode=wire.mode(first))

@@ -52,8 +52,7 @@ def _repaired(trial: Trial) -> None:
 
 
 def _one_structured_request(trial: Trial, outcome: Outcome, model: str, document: str) -> Exchange:
-    if not trial.replied:
-        outcome.unwrap()
+    rules.got_its_reply(trial, outcome)
     exchange = rules.sent_as_given(trial, model, document, [])[0]
     trial.require(wire.output_schema(exchange.request), "no-format")
     rules.at_most(trial, 1)

@@ -10,6 +10,7 @@ from grader.checking.trial import Trial
 from grader.exercises.shared.conversations import ask, try_asking
 from grader.exercises.shared.examples import (
     OTHER_FORCING_MODEL,
+    STATUS,
     deploy_tool,
     fresh_id,
     log_tool,
@@ -20,8 +21,6 @@ from grader.practice import MODEL, NO_FORCING_MODEL, Call, Draft
 from grader.practice.builders import calls_in, forcing, tool
 from grader.practice.exchange import Json
 from grader.practice.standin import course_text
-
-STATUS = "get_deploy_status"
 
 
 def _without_an_id(trial: Trial) -> str:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 AUTO: Json = {"type": "auto"}
 ANY: Json = {"type": "any"}
 NONE: Json = {"type": "none"}
+ONE_CALL: Json = {"disable_parallel_tool_use": True}
+MARK: Json = {"cache_control": {"type": "ephemeral"}}
 
 
 def forcing(name: str) -> Json:

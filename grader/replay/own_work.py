@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from grader.checking.verdict import Status
+from grader.checking.verdict import Status, merit
 from grader.language import CourseError, Message, current_language
 from grader.lessons.tasks import all_tasks
 from grader.replay.results import Result
@@ -55,7 +55,7 @@ def check_path(path: Path) -> Checked:
 
 def _best(candidates: list[tuple[Result, Path]]) -> Result:
     started = [pair for pair in candidates if pair[0].verdict.status is not Status.NOT_STARTED]
-    result, file = max(started or candidates, key=lambda pair: pair[0].verdict.points)
+    result, file = max(candidates, key=lambda c: merit(c[0].verdict.status, c[0].verdict.points))
     if len({pair[0].answer for pair in started}) < 2:
         return result
     note = Message("replay.several-notebooks", {"count": len(started), "name": file.name})

@@ -11,9 +11,11 @@ from typing import Any
 from unittest.mock import patch
 
 import grader
+from grader import practice
 from grader.checking import crashes
-from grader.checking.limits import InputNotAvailable, LimitedRun, swapped
+from grader.checking.limits import LimitedRun
 from grader.checking.sdk import load_sdk
+from grader.checking.unattended import InputNotAvailable, swapped
 from grader.checking.verdict import Place, Status, Verdict
 from grader.language import Message
 from grader.practice import PracticeAPI, only_practice
@@ -38,7 +40,7 @@ class Shell:
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        views = {name: _ignore for name, home in grader.HOMES.items() if ".widgets." in home}
+        views = dict.fromkeys(set(dir(grader)) - {"use_language", *dir(practice)}, _ignore)
         with ExitStack() as stack:
             stack.enter_context(patch.dict(vars(grader), views | {"check": self._check}))
             # Dataclasses and pydantic look their annotations up in the module that defines them.

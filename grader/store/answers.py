@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from grader.store.files import ANSWERS, STATE, write_atomically
+from grader.store.records import read_record
 
 MIME_TYPE = "application/vnd.tool-choice.answer+json"
 
@@ -41,8 +42,8 @@ def answer_path(folder: Path, exercise_id: str) -> Path:
 
 def answers_in_folder(folder: Path) -> Iterator[SavedAnswer]:
     for path in sorted(_folder(folder).glob("*.json")):
-        with suppress(OSError, ValidationError):  # The notebook holds the other copy.
-            yield SavedAnswer.model_validate_json(path.read_bytes())
+        if saved := read_record(SavedAnswer, path):  # If not, the notebook holds the other copy.
+            yield saved
 
 
 def answers_in_cells(cells: Iterable[Mapping[str, Any]]) -> Iterator[SavedAnswer]:

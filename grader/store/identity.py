@@ -2,11 +2,15 @@
 
 import time
 import uuid
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-IN_COPY = "learner.json"
+from grader.store.files import STATE, write_atomically
+from grader.store.records import read_record
+
+_IN_COPY = "learner.json"
 IN_PACK = "hand-in.json"
 MAX_NAME = 100
 
@@ -17,3 +21,11 @@ class Identity(BaseModel):
     copy_id: str = Field(default_factory=lambda: uuid.uuid4().hex, max_length=64)
     """Tells two people of one name apart, and one person's second hand-in from someone else's."""
     packed_at: float = Field(default_factory=time.time, allow_inf_nan=False)
+
+
+def remembered(folder: Path) -> Identity | None:
+    return read_record(Identity, folder / STATE / _IN_COPY)
+
+
+def remember(folder: Path, identity: Identity) -> None:
+    write_atomically(folder / STATE / _IN_COPY, identity.model_dump_json())

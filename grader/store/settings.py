@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from grader.language import LANGUAGES
 from grader.store.files import settings_path, write_atomically
+from grader.store.records import read_record
 
 
 class Settings(BaseModel):
@@ -18,10 +19,7 @@ class Settings(BaseModel):
 
 def load_settings(folder: Path) -> Settings | None:
     """None if the folder is no learner's copy, or its settings cannot be read."""
-    try:
-        return Settings.model_validate_json(settings_path(folder).read_bytes())
-    except (OSError, ValidationError):
-        return None
+    return read_record(Settings, settings_path(folder))
 
 
 def save_settings(folder: Path, settings: Settings) -> None:

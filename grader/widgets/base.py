@@ -10,7 +10,7 @@ from IPython.display import display
 
 from grader.language import Message, current_language, speaking
 from grader.views import render
-from grader.views.render import View
+from grader.views.render import WIDGET_VIEW
 
 
 class Frame:
@@ -22,9 +22,10 @@ class Frame:
         self.box = ipywidgets.VBox()
         self.box.add_class("tc")
 
-    def show(self, children: Sequence[Any], still: View) -> None:
+    def show(self, children: Sequence[Any], still: dict[str, Any]) -> None:
+        """`still` is a bundle by MIME type."""
         self.box.children = [ipywidgets.HTML(render.stylesheet()), *children, self.problem]
-        display(bundle(self.box, still), raw=True)
+        display({WIDGET_VIEW: self.box._repr_mimebundle_()[WIDGET_VIEW], **still}, raw=True)
 
     def callback(self, action: Callable[[], object]) -> Callable[..., None]:
         """Wrap an event handler: ipywidgets alone would send its errors to a log nobody reads."""
@@ -50,8 +51,8 @@ class Frame:
         return button
 
 
-def bundle(widget: Any, still: View) -> dict[str, Any]:
-    return dict(widget._repr_mimebundle_() | still._repr_mimebundle_())
+def small_print(message: Message) -> dict[str, Any]:
+    return {"text/html": f"<small>{message.html()}</small>"}
 
 
 def row(*children: Any) -> Any:

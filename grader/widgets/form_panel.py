@@ -16,6 +16,7 @@ from grader.language import Message
 from grader.store.answers import MIME_TYPE, SavedAnswer, save_answer
 from grader.views import render
 from grader.widgets import desk
+from grader.widgets.base import small_print
 from grader.widgets.controls import control_for, disable
 from grader.widgets.help import Help
 from grader.widgets.panel import Panel
@@ -98,6 +99,6 @@ class FormPanel(Panel):
         note = note or Message("panel.answer-kept")
         return {
             MIME_TYPE: self._saved.model_dump(),
-            "text/html": f"<small>{note.html()}</small>",
+            **small_print(note),
             "text/plain": note.text(),
         }

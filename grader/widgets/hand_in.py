@@ -4,11 +4,12 @@ import ipywidgets
 from IPython.display import display
 
 from grader.language import CourseError, Message, say
+from grader.store.identity import remembered
 from grader.views import render
 from grader.views.render import View
 from grader.widgets import desk
 from grader.widgets.base import Frame, row
-from grader.workspace.pack import pack, remembered
+from grader.workspace.pack import pack
 
 
 def hand_in(name: str | None = None) -> None:
@@ -32,7 +33,7 @@ class _HandIn(Frame):
         button = self.button(say("pack.button"), self._pack, primary=True)
         advice = ipywidgets.HTML(Message("pack.save-first").html())
         still = _notices([("hint", Message("pack.without-widgets"))])
-        self.show([advice, row(self.name, button), self.outcome], still)
+        self.show([advice, row(self.name, button), self.outcome], still._repr_mimebundle_())
 
     def _pack(self) -> None:
         self.outcome.value = _packing(self.name.value).html

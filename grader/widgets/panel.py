@@ -10,9 +10,8 @@ from grader.checking.verdict import Verdict
 from grader.language import Message, say
 from grader.practice import Exchange
 from grader.views import render
-from grader.views.render import View
 from grader.widgets import desk
-from grader.widgets.base import Frame, bundle, row, set_visible
+from grader.widgets.base import Frame, row, set_visible, small_print
 from grader.widgets.help import Help
 
 
@@ -39,7 +38,7 @@ class Panel(Frame):
         self.is_open = True
         buttons = row(self.check_button, self.hint_button, self.solution_button)
         children = [*self.question(), buttons, self.verdict_view, self.help_view]
-        self.show(children, View(render.styled(render.html("to-resume")), ""))
+        self.show(children, small_print(Message("panel.to-resume")))
 
     def check(self) -> None:
         self.draw(self.judge())
@@ -96,7 +95,7 @@ class Panel(Frame):
             help=self.help,
             plain_calls=self.plain_calls(),
         )
-        return bundle(self._blank, still)
+        return dict(self._blank._repr_mimebundle_() | still._repr_mimebundle_())
 
     def _open_hint(self) -> None:
         self.help.hints_open += 1

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from grader.checking.exercise import CodeExercise
 from grader.language import LANGUAGES, CourseError, Message, current_language, use_language
@@ -15,6 +15,7 @@ from grader.replay.recognise import language_of, stamp
 from grader.store.answers import adopt_answers
 from grader.store.files import STATE, write_atomically
 from grader.store.notebook_file import NotebookFile, read_notebook
+from grader.store.records import read_record
 from grader.store.settings import Settings, load_settings, save_settings
 from grader.workspace.folder import back_up, changing, write_notebook
 from grader.workspace.merge import digest, merged
@@ -54,13 +55,13 @@ def init_copy(folder: Path, language: str | None = None, workshop: bool | None =
 
 
 def _install(folder: Path, lesson: Lesson, changes: Changes) -> None:
-    path, record = (
-        folder / f"{lesson.name}.ipynb",
-        folder / STATE / "issued" / f"{lesson.name}.json",
-    )
+    path = folder / f"{lesson.name}.ipynb"
+    record = folder / STATE / "issued" / f"{lesson.name}.json"
     language = changes.settings.language
     cells = cells_of(lesson, all_lessons(), language)
-    issued, issuing = _issued(record), Issued(cells={c.id: digest(c.source) for c in cells})
+    # With no record, every cell that this release doesn't know is kept as the learner's.
+    issued = read_record(Issued, record) or Issued()
+    issuing = Issued(cells={cell.id: digest(cell.source) for cell in cells})
     old = read_notebook(path) if path.exists() else None
     # A tab left open during a switch of language may have saved the old edition back.
     if old and issued == issuing and stamp(old, "language") in (language, None):
@@ -92,13 +93,6 @@ def _update(
     }
     cells = merged(old.cells, fresh.cells, issued.cells, known, answer_names, language)
     write_notebook(path, cells, old.metadata | fresh.metadata)
-
-
-def _issued(record: Path) -> Issued:
-    try:
-        return Issued.model_validate_json(record.read_bytes())
-    except (OSError, ValidationError):
-        return Issued()  # Then every cell that this release doesn't know is kept as the learner's.
 
 
 def _language_found(folder: Path) -> str:

@@ -7,14 +7,12 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from grader.language import CourseError, Message
 from grader.replay.recognise import lessons_in
 from grader.store.answers import answer_path, answers_in_folder
 from grader.store.attempts import attempts_path
-from grader.store.files import STATE, drafting, write_atomically
-from grader.store.identity import IN_COPY, IN_PACK, MAX_NAME, Identity
+from grader.store.files import STATE, drafting
+from grader.store.identity import IN_PACK, MAX_NAME, Identity, remember, remembered
 from grader.store.notebook_file import notebooks_at, read_notebook
 from grader.views.keys import holds_key, key_warnings, without_keys
 from grader.workspace.folder import changing
@@ -38,13 +36,6 @@ class Packed:
         return Message("pack.done", values | {"modules": ", ".join(self.modules)})
 
 
-def remembered(folder: Path) -> Identity | None:
-    try:
-        return Identity.model_validate_json((folder / STATE / IN_COPY).read_bytes())
-    except (OSError, ValidationError):
-        return None
-
-
 def pack(folder: Path, name: str | None = None) -> Packed:
     """Without `name`, the one given last time is used."""
     if not folder.is_dir():
@@ -56,7 +47,7 @@ def pack(folder: Path, name: str | None = None) -> Packed:
     with changing(folder):
         with drafting(packed.path) as draft:
             _write(draft, folder, identity, packed)
-        write_atomically(folder / STATE / IN_COPY, identity.model_dump_json())
+        remember(folder, identity)
     return packed
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.checking.verdict import Status
+from grader.checking.verdict import SETTLED, Status
 from grader.language import current_language
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import Task, all_tasks, tasks_of
@@ -15,7 +15,6 @@ from grader.views import render
 
 TRIES_WORTH_A_REVIEW = 2
 MOST_TO_REVIEW = 5
-_SETTLED = (Status.PASSED, Status.NOT_STARTED)
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def summary(path: Path, results: Sequence[Result]) -> str:
         for result in results
         if result.verdict.notes
         or result.verdict.message.key.startswith("replay.")
-        or result.verdict.status not in _SETTLED
+        or result.verdict.status not in SETTLED
     ]
     return render.text("results", results=unsettled, progress=progress_of(path, standings))
 
@@ -87,12 +86,12 @@ def _to_review(
     misses: Counter[str] = Counter()
     surprises = set()
     for attempt in attempts:
-        misses[attempt.exercise] += attempt.status not in _SETTLED
+        misses[attempt.exercise] += attempt.status not in SETTLED
         if attempt.message_key == "verdict.prediction-wrong":
             surprises.add(attempt.exercise)
     tasks = all_tasks()
     passed = [task for task in tasks if stands[task.id].status == Status.PASSED]
-    review = [(task, "open") for task in tasks if stands[task.id].status not in _SETTLED]
+    review = [(task, "open") for task in tasks if stands[task.id].status not in SETTLED]
     review += [(task, "struggled") for task in passed if misses[task.id] >= TRIES_WORTH_A_REVIEW]
     review += [(task, "surprised") for task in passed if task.id in surprises]
     return review[:MOST_TO_REVIEW]

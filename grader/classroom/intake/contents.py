@@ -9,7 +9,7 @@ from functools import cache
 
 from pydantic import ValidationError
 
-from grader.checking.verdict import Status
+from grader.checking.verdict import SETTLED, Status
 from grader.classroom.intake.items import (
     Answer,
     Item,
@@ -128,7 +128,7 @@ def _log(trail: Trail, content: bytes) -> Log:
             attempt = Attempt.model_validate_json(line)
             if attempt.status == Status.PASSED:
                 passed.add(attempt.exercise)
-            elif attempt.status != Status.NOT_STARTED:
+            elif attempt.status not in SETTLED:
                 misses[attempt.exercise] += 1
     open_ones = {exercise: count for exercise, count in misses.items() if exercise not in passed}
     return Log(trail, open_ones, frozenset(passed))

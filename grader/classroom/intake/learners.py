@@ -29,6 +29,7 @@ from grader.store.files import STATE
 
 MAX_NOTEBOOKS = 200
 Key = TypeVar("Key", bound=Hashable)
+Member = TypeVar("Member")
 
 
 @dataclass(eq=False)
@@ -158,21 +159,18 @@ def _holds_several(items: list[Item], folder: Trail, alone: bool) -> bool:
 
 
 def _joined(learners: Iterable[Learner]) -> Iterator[Learner]:
-    for first, *others in _grouped_learners(learners):
+    for first, *others in _grouped(learners, _person).values():
         for other in others:
             first.items += other.items
             first.uploads |= other.uploads
         yield first
 
 
-def _grouped_learners(learners: Iterable[Learner]) -> Iterable[list[Learner]]:
+def _person(learner: Learner) -> Hashable:
     """One account, or packs of one copy under one name, are one learner."""
-    groups: dict[Hashable, list[Learner]] = defaultdict(list)
-    for learner in learners:
-        packs = [item.identity for item in learner.items if isinstance(item, Label)]
-        packed = (packs[0].copy_id, *words(learner.name)) if packs else None
-        groups[learner.account or packed or learner].append(learner)
-    return groups.values()
+    packs = [item.identity for item in learner.items if isinstance(item, Label)]
+    packed = (packs[0].copy_id, *words(learner.name)) if packs else None
+    return learner.account or packed or learner
 
 
 def _without_own_packs(items: list[Item]) -> Iterator[Item]:
@@ -225,8 +223,8 @@ def _has_work(items: list[Item]) -> bool:
     return any(isinstance(i, Notebook) or (isinstance(i, Skipped) and i.lost_work) for i in items)
 
 
-def _grouped(items: list[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
+def _grouped(members: Iterable[Member], key: Callable[[Member], Key]) -> dict[Key, list[Member]]:
+    groups: dict[Key, list[Member]] = {}
+    for member in members:
+        groups.setdefault(key(member), []).append(member)
+    return groups

@@ -6,7 +6,6 @@ from typing import Any
 from grader.checking import wire
 from grader.exercises.shared.conversations import send
 from grader.exercises.shared.examples import (
-    MARK,
     OTHER_FORCING_MODEL,
     handbook,
     order_tools,
@@ -16,7 +15,7 @@ from grader.exercises.shared.examples import (
 )
 from grader.language import say
 from grader.practice import MODEL, PracticeAPI
-from grader.practice.builders import AUTO, answered, calls_in, forcing, user
+from grader.practice.builders import AUTO, MARK, answered, calls_in, forcing, user
 from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 

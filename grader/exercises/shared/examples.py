@@ -12,7 +12,7 @@ from grader.practice.standin import course_text
 CITIES = ("Asunción", "Cusco", "Halifax", "Mérida", "Nairobi", "Osaka", "Porto", "Valparaíso")
 OTHER_FORCING_MODEL = next(m.id for m in MODELS.values() if m.forcing and m.id != MODEL)
 OTHER_REFUSING_MODEL = [m.id for m in MODELS.values() if not m.forcing][-1]
-MARK: Json = {"cache_control": {"type": "ephemeral"}}
+STATUS = "get_deploy_status"
 
 
 def weather_tool() -> Json:
@@ -20,7 +20,7 @@ def weather_tool() -> Json:
 
 
 def deploy_tool() -> Json:
-    return tool("get_deploy_status", say("examples.deploy"), deploy_id="string")
+    return tool(STATUS, say("examples.deploy"), deploy_id="string")
 
 
 def time_tool() -> Json:

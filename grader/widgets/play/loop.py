@@ -6,7 +6,7 @@ import ipywidgets
 
 from grader.checking import wire
 from grader.exercises.shared.conversations import converse
-from grader.exercises.shared.examples import deploy_result, deploy_tool, log_tool
+from grader.exercises.shared.examples import STATUS, deploy_result, deploy_tool, log_tool
 from grader.practice import MODEL, PracticeAPI
 from grader.practice.builders import ANY, AUTO, forcing
 from grader.practice.standin import course_text
@@ -15,7 +15,7 @@ from grader.widgets.play.plaything import Plaything, one_of
 from grader.widgets.replies import cost_rows
 
 MAX_STEPS = 20
-_FORCED = forcing("get_deploy_status")
+_FORCED = forcing(STATUS)
 POLICIES = {"tool": (_FORCED, _FORCED), "any": (ANY, ANY), "relax": (_FORCED, AUTO)}
 """The choice for the first request, and for each later one."""
 

@@ -9,7 +9,7 @@ from grader.checking import wire
 from grader.exercises.shared.conversations import try_asking
 from grader.exercises.shared.examples import deploy_tool, time_tool, weather_tool
 from grader.practice import MODEL, MODELS, Exchange, PracticeAPI
-from grader.practice.builders import ANY, AUTO, NONE, forcing
+from grader.practice.builders import ANY, AUTO, NONE, ONE_CALL, forcing
 from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 from grader.widgets.base import row
@@ -88,7 +88,7 @@ class ModeExplorer(Plaything):
         self.controls = [self.example, self.question, row(self.model, self.forced, self.one_call)]
 
     def values(self) -> dict[str, Any]:
-        flag = {"disable_parallel_tool_use": True} if self.one_call.value else {}
+        flag = ONE_CALL if self.one_call.value else {}
         choices = [choice | flag for choice in (AUTO, ANY, forcing(self.forced.value), NONE)]
         api, model, question = PracticeAPI(), self.model.value, self.question.value
         client = api.client()

@@ -34,7 +34,7 @@ class Plaything(Frame):
             render.styled(f'{self.picture.value}<p class="tc-quiet">{call.html()}</p>'),
             f"{render.text(f'play/{self.name}', **values)}\n{call.text()}",
         )
-        self.show([*controls, self.picture], still)
+        self.show([*controls, self.picture], still._repr_mimebundle_())
 
     def draw(self) -> None:
         self.picture.value = render.html(f"play/{self.name}", **self.values())

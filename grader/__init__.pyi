@@ -1,0 +1,13 @@
+from .language import use_language as use_language
+from .practice import connect as connect
+from .practice import cost as cost
+from .practice import practice_of as practice_of
+from .widgets.check import check as check
+from .widgets.hand_in import hand_in as hand_in
+from .widgets.home import show_progress as show_progress
+from .widgets.play.cache import cache_diagram as cache_diagram
+from .widgets.play.loop import loop_stepper as loop_stepper
+from .widgets.play.modes import explore_modes as explore_modes
+from .widgets.play.schema import schema_lab as schema_lab
+from .widgets.replies import show as show
+from .widgets.replies import show_costs as show_costs
