@@ -33,10 +33,8 @@ def executed(notebook: NotebookNode, path: Path) -> NotebookNode:
         raised = f"{error.ename}: {error.evalue}"
         raise CourseError("authoring.cell-raised", where=where, cell=cell, error=raised) from error
     result.metadata = notebook.metadata
-    for cell in (cell for cell in result.cells if cell.cell_type == "code"):
-        # What has no text form only tells a learner how to get a panel's buttons back.
-        cell.outputs = [o for o in cell.outputs if "data" not in o or "text/plain" in o.data]
-        for output in cell.outputs:
+    for cell in result.cells:
+        for output in cell.get("outputs", ()):
             # A widget's id is random, and means nothing without its kernel.
             output.get("data", {}).pop(WIDGET_VIEW, None)
     return result
