@@ -41,6 +41,12 @@ def text(name: str, /, **values: Any) -> str:
     return presentable(rendered.strip())
 
 
+def compile_panel() -> None:
+    for name in ("panel", "parts", "verdict"):
+        _environment(markup=True).get_template(f"{name}.html")
+        _environment(markup=False).get_template(f"{name}.txt")
+
+
 def presentable(content: str) -> str:
     """Without API keys, terminal codes, or characters that UTF-8 cannot hold."""
     return _UNPRINTABLE.sub("\ufffd", without_keys(content))

@@ -135,6 +135,7 @@ def _refresh_home(folder: Path) -> None:
 def _write_kernel(jupyter: Path) -> None:
     # With -P, a learner's own `random.py` or `anthropic.py` cannot keep the kernel from starting.
     command = [sys.executable, "-P", "-m", _KERNEL_MODULE, "-f", "{connection_file}"]
+    command.append("--IPKernelApp.exec_lines=__import__('grader.widgets.warm')")
     # Their modules are then found last, as `check` finds them.
     command.append("--IPKernelApp.exec_lines=__import__('sys').path.append('')")
     kernel = {

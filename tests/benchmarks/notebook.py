@@ -1,19 +1,24 @@
 """What a learner waits for in JupyterLab: its start, a first cell, and each widget."""
 
+import os
 import statistics
 import subprocess
 import sys
 import time
 from contextlib import redirect_stdout
+from functools import partial
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import httpx2
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import KernelManager
 
 from grader.exercises.shared.cached_chat import TIERS
 from grader.exercises.shared.examples import incident_tool
+from grader.lessons.cells import cells_of
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import all_tasks
 from grader.practice import MODEL
@@ -22,7 +27,9 @@ from grader.widgets.play.cache import MAX_REQUESTS, CacheDiagram
 from grader.widgets.play.loop import MAX_STEPS, LoopStepper
 from grader.widgets.play.modes import ModeExplorer
 from grader.widgets.play.schema import SchemaLab
-from tests.benchmarks.timing import Row, median_time
+from grader.workspace.init import init_copy
+from grader.workspace.lab import prepare_lab
+from tests.benchmarks.timing import Row, median_time, timed
 from tests.browser.lab import serving_lab, started
 
 LIBRARIES = "import anthropic"
@@ -76,6 +83,30 @@ def starts(scratch):
         yield Row(f"`start`, {what}", ours, "bare JupyterLab", theirs)
 
 
+def first_checks(scratch):
+    """Each `check` cell of each solved lesson, as it first runs in the kernel of `start`."""
+    folder, seconds = scratch / "first-checks", {}
+    init_copy(folder, "en")
+    jupyter = prepare_lab(folder, "en").environment["JUPYTER_PATH"].split(os.pathsep)[0]
+    specs = KernelSpecManager(kernel_dirs=[str(Path(jupyter, "kernels"))])
+    for lesson in (lesson for lesson in all_lessons() if lesson.is_numbered):
+        manager = KernelManager(kernel_spec_manager=specs)
+        manager.start_kernel(cwd=folder, stderr=subprocess.DEVNULL)
+        client = manager.client()
+        client.start_channels()
+        client.wait_for_ready()
+        for cell in cells_of(lesson, all_lessons(), "en", solved=True):
+            if cell.type == "code":
+                run = partial(client.execute_interactive, cell.source, output_hook=lambda _: None)
+                seconds[cell.id] = timed(run)
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+    checks = {task.id: seconds[f"check-{task.id}"] for task in all_tasks()}
+    yield Row("A `check` cell's first run, median", statistics.median(checks.values()))
+    for name in sorted(checks, key=checks.get)[-2:]:
+        yield Row("One of the slowest two", checks[name], note=f"`{name}`")
+
+
 def panels(scratch):
     """From the click to the HTML that the kernel sends back."""
     times = {"Opening a panel": {}, "Check, in a widget exercise": {}, "A hint": {}}
@@ -118,5 +149,6 @@ def measure():
     with TemporaryDirectory() as scratch:
         yield from starts(Path(scratch))
         yield from first_cells()
+        yield from first_checks(Path(scratch))
         yield from panels(Path(scratch))
     yield from playthings()

@@ -45,9 +45,12 @@ def scripted():
 def bare_mock(client, request):
     """Replies with the bytes that `client` gets, so that the SDK has as much to parse."""
     reply = client.messages.with_raw_response.create(**request).http_response
-    content, headers = reply.read(), reply.headers
+    return mock_client(reply.read, reply.headers)
+
+
+def mock_client(next_body, headers):
     transport = httpx2.MockTransport(
-        lambda _: httpx2.Response(200, content=content, headers=headers)
+        lambda _: httpx2.Response(200, content=next_body(), headers=headers)
     )
     return Anthropic(
         api_key="mock",

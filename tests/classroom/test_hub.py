@@ -30,9 +30,8 @@ def test_learners_log_in_and_the_board_shows_a_solved_exercise():
         lesson.run_all()
         expect(lesson.panel("start-words-only")).to_contain_text("Passed")
         expect(lesson.cell("def words_only")).to_contain_text(say("live.plain-client"))
-        lesson.save()
 
-        expect(solved).to_have_class(re.compile("passed"))
+        expect(solved).to_have_class(re.compile("passed"))  # Once JupyterLab has saved by itself.
         expect(board.locator("tbody tr")).to_have_count(2)
         board.goto(f"{hub.url}/services/board/report.html")
         expect(board.locator("tbody th.who")).to_have_text(["Learner 1", "Learner 2"])

@@ -56,7 +56,7 @@ def run_all(folder, tmp_path_factory):
 
         def keep(message):
             if message["msg_type"] == "display_data":
-                shown.append(message["content"]["data"]["text/plain"])
+                shown.append(message["content"]["data"].get("text/plain", ""))
 
         for source in ("%reset -f", "from grader import check", *sources):
             reply = client.execute_interactive(
