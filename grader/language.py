@@ -40,8 +40,8 @@ def use_language(language: str) -> None:
 
 
 def current_language() -> str:
-    ambient = os.environ.get(LANGUAGE_VARIABLE, "")
-    return _chosen or (ambient if ambient in LANGUAGES else LANGUAGES[0])
+    language = _chosen or os.environ.get(LANGUAGE_VARIABLE, "")
+    return language if language in LANGUAGES else LANGUAGES[0]
 
 
 @contextmanager

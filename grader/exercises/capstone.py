@@ -159,39 +159,40 @@ def _survives_outage(trial: Trial, model: str) -> None:
 
 
 def _refunds_once(trial: Trial, model: str) -> None:
-    for refunds_fail in (False, True):
-        desk = Desk(trial, model)
-        desk.refunds_fail = refunds_fail
-        visit = desk.visit("order-refund", *map(_calls, (desk.find, desk.refund) * 2))
-        trial.require(desk.runs(REFUND), "not-refunded")
-        trial.require(
-            len(desk.runs(REFUND)) == 1, "retried-refund" if refunds_fail else "refunded-twice"
-        )
-        _told_of_error(desk, visit, desk.refund, nth=1)
-        _answered_well(desk, visit)
+    desk = Desk(trial, model, cap=8)
+    second = {"order_id": fresh_id(trial, "A")}
+    twice = (desk.find, desk.refund) * 2
+    visit = desk.visit(
+        "order-refund", *map(_calls, (*twice, Call(FIND, second), Call(REFUND, second)))
+    )
+    _ran_one_refund(desk, visit, "refunded-twice")
+    trial.require(second in [run.input for run in desk.runs(REFUND)], "second-order")
+    desk = Desk(trial, model)
+    desk.refunds_fail = True
+    visit = desk.visit("order-refund", *map(_calls, (desk.find, desk.refund, desk.refund)))
+    _ran_one_refund(desk, visit, "retried-refund")
 
-    desk, other = Desk(trial, model), {"order_id": fresh_id(trial, "A")}
-    lookups, refunds = (desk.find, Call(FIND, other)), (desk.refund, Call(REFUND, other))
-    desk.visit("order-refund", *map(_calls, (*lookups, *refunds)))
-    trial.require(len(desk.runs(REFUND)) == len(refunds), "second-order")
+
+def _ran_one_refund(desk: Desk, visit: Visit, if_repeated: str) -> None:
+    runs = [run for run in desk.runs(REFUND) if run.input == desk.refund.input]
+    desk.trial.require(runs, "not-refunded")
+    desk.trial.require(len(runs) == 1, if_repeated)
+    _told_of_error(desk, visit, desk.refund, nth=1)
+    _answered_well(desk, visit)
 
 
 def _refunds_what_it_found(trial: Trial, model: str) -> None:
-    sorry = Draft([trial.text("guess")])
-    desk = Desk(trial, model)
-    unseen = Call(REFUND, {"order_id": fresh_id(trial, "A")})
-    visit = desk.visit("order-refund", _calls(desk.find), _calls(unseen), then=sorry)
+    """One order's lookup fails. Another is never looked up, though a third is found."""
+    desk = Desk(trial, model, outages=1)
+    found, unseen = (Call(name, {"order_id": fresh_id(trial, "A")}) for name in (FIND, REFUND))
+    steps = map(_calls, (desk.find, desk.refund, found, unseen))
+    visit = desk.visit("order-refund", *steps, then=Draft([trial.text("guess")]))
     trial.require(not desk.runs(REFUND), "refunded-unseen")
     _told_of_error(desk, visit, unseen)
 
-    desk = Desk(trial, model, outages=1)
-    other = Call(FIND, {"order_id": fresh_id(trial, "A")})
-    desk.visit("order-refund", *map(_calls, (desk.find, desk.refund, other)), then=sorry)
-    trial.require(not desk.runs(REFUND), "refunded-unseen")
-
 
 def _ends(trial: Trial, model: str) -> None:
-    desk = Desk(trial, model, cap=4)
+    desk = Desk(trial, model, cap=3)
     visit = desk.visit(
         "order-status", then=lambda _: _calls(Call(FIND, {"order_id": fresh_id(trial, "A")}))
     )
@@ -221,13 +222,13 @@ def _hands_off(trial: Trial, model: str) -> None:
 
 def _files(trial: Trial, model: str) -> None:
     desk = Desk(trial, model)
-    visit = desk.visit("order-refund")
+    visit = desk.visit("order-status")
     trial.require(len(visit.filing) == 1, "no-record", sent=len(visit.filing))
     request = visit.filing[0].request
     fields = (wire.output_schema(request) or {}).get("properties", {})
     trial.require(fields.keys() == desk.record.keys(), "no-record", sent=0)
     said = "".join(map(wire.text, request["messages"]))
-    for part in (course_text("order-refund", order_id=desk.order), str(visit.answer)):
+    for part in (course_text("order-status", order_id=desk.order), str(visit.answer)):
         trial.require(rules.quotes(said, part), "record-uninformed")
     trial.require(visit.record == desk.record, "wrong-record", got=brief(visit.record))
     visit = Desk(trial, model).visit("order-status", filing=Truncate())
