@@ -1,0 +1,41 @@
+"""`format-1.zip` is a copy as release 0.1.0 left it, with lesson 4 solved. Never make it again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from grader.replay.own_work import check_path
+from grader.store.attempts import attempts_in, attempts_path
+from grader.store.identity import remembered
+from grader.store.notebook_file import read_notebook
+from grader.workspace.init import init_copy
+from tests.classroom.hand_ins import SANDBOX_IF_ANY, grade
+
+LESSON = "04-none.ipynb"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path / "copy")
+    return tmp_path / "copy"
+
+
+def answers(copy):
+    cells = read_notebook(copy / LESSON).cells
+    return [cell["source"] for cell in cells if cell["id"].startswith("answer-")]
+
+
+def test_a_released_copy_is_updated_whole(copy):
+    written, logged = answers(copy), attempts_path(copy).read_bytes().splitlines()
+    assert not init_copy(copy).warnings
+    assert answers(copy) == written != []
+    assert len(list(attempts_in(copy))) == len(logged)
+    assert remembered(copy).name == "Ana Pérez"
+    passed = {result.id for result in check_path(copy / LESSON).results if result.verdict.passed}
+    assert passed == {"none-clarify", "none-predict", "none-close", "none-differences"}
+
+
+def test_a_released_hand_in_is_graded(copy, tmp_path):
+    graded = grade(next(copy.glob("hand-in-*.zip")), tmp_path / "out", *SANDBOX_IF_ANY)
+    assert graded.totals == {"Ana Pérez": 7}
