@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from grader.checking.sdk import load_sdk
 from grader.language import speaking
 from grader.replay.notebook import Supervision, check_notebook
 from grader.replay.results import Result
@@ -97,6 +98,7 @@ def _serve(pipe: Any) -> None:
                 time.sleep(_PULSE_SECONDS)
         os._exit(1)  # The parent is gone.
 
+    load_sdk()  # Before any step, whose silence is timed.
     threading.Thread(target=pulse, daemon=True).start()
     while True:
         job, lost = pipe.recv()
