@@ -2,9 +2,10 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import psutil
@@ -53,7 +54,9 @@ def _link(lab, log):
     for _ in range(PATIENCE // 50):
         printed = log.read_text(encoding="utf-8", errors="replace")
         if found := re.search(r"(http://127\.0\.0\.1:[1-9]\S+token=\w+)\s", printed):
-            return found[1]
+            with suppress(ConnectionRefusedError):  # Jupyter prints the link, then listens.
+                socket.create_connection(("127.0.0.1", urlsplit(found[1]).port)).close()
+                return found[1]
         assert not psutil.wait_procs([lab], timeout=0.05)[0], printed
     raise TimeoutError(printed)
 

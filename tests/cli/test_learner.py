@@ -166,7 +166,10 @@ def test_start_takes_a_free_port_on_loopback_with_a_token_and_resumes_at_home(tm
             assert link.hostname == "127.0.0.1"
             assert link.port != port
             with httpx2.Client(
-                base_url=f"http://{link.netloc}", trust_env=False, timeout=60
+                base_url=f"http://{link.netloc}",
+                trust_env=False,
+                timeout=60,
+                transport=httpx2.HTTPTransport(retries=6),  # Jupyter prints, then listens.
             ) as web:
                 assert web.get("/api/contents").status_code == 403
                 kernels = web.get(f"/api/kernelspecs?{link.query}").json()["kernelspecs"]
