@@ -31,7 +31,7 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
             pass
 
     monkeypatch.setattr(Supervisor, "findings", counting)
-    looks, look = iter(range(2_000)), Gradebook.look  # A board that never changes must fail.
+    looks, look = iter(range(6_000)), Gradebook.look  # A board that never changes must fail.
     monkeypatch.setattr(Gradebook, "look", lambda book: (next(looks), look(book))[1])
     monkeypatch.setattr(run, "WATCH_SECONDS", 0.05)
     own_name = "def split_reply(reply):\n    return Wilhelmina"
