@@ -116,6 +116,20 @@ def test_what_one_notebook_breaks_costs_the_learners_next_nothing(tmp_path):
     assert grade(tmp_path / "in", tmp_path / "out", *SANDBOX_IF_ANY).totals["Ana"] == ALL
 
 
+def test_a_worker_that_stops_reading_does_not_hold_up_a_long_notebook(tmp_path, monkeypatch):
+    need(not sandbox.missing(), "no sandbox here")
+    monkeypatch.setattr(watched, "STEP_SECONDS", 1.5)
+    deaf = (
+        "import grader.classroom.isolation.worker as worker, threading\n"
+        "worker._left_threads_behind = threading.Event().wait"
+    )
+    more_than_a_pipe_holds = notebook(first="# " + "x" * 200_000)
+    first = notebook(START, first=deaf)
+    write(tmp_path / "in", {"Ana/a.ipynb": first, "Ana/b.ipynb": more_than_a_pipe_holds})
+    write(tmp_path / "in", {"Bo/b.ipynb": notebook()})
+    assert grade(tmp_path / "in", tmp_path / "out").totals["Ana"] == points_of(START, AUTO)
+
+
 def test_nothing_outside_is_reached(confined, listener):
     folder = confined.out.parent
     for name in trespasses(folder, 0):

@@ -51,7 +51,9 @@ class Worker:
         threading.Thread(target=self._listen, args=(events,), daemon=True).start()
 
     def give(self, paper: Paper) -> None:
-        self._send(paper.model_dump_json().encode())
+        """From a thread, because an earlier paper may have left the worker unable to read."""
+        line = paper.model_dump_json().encode()
+        threading.Thread(target=self._send, args=(line,), daemon=True).start()
 
     def next_event(self) -> Event:
         deadline = self.spent + STEP_SECONDS
@@ -86,7 +88,7 @@ class Worker:
             self._scratch.cleanup()
 
     def _send(self, line: bytes) -> None:
-        with suppress(OSError):  # Its death shows as the end of its events.
+        with suppress(OSError, ValueError):  # Its death shows as the end of its events.
             self._orders.write(line + b"\n")
             self._orders.flush()
 
