@@ -3,6 +3,8 @@
 import time
 from collections import OrderedDict
 
+from pydantic_core import to_json
+
 from grader.language import say
 from grader.practice.exchange import Exchange
 from grader.practice.request import Request, as_blocks
@@ -31,7 +33,7 @@ class LoopWatch:
         self._last_seen = 0.0
 
     def accepted(self, request: Request) -> None:
-        opening = hash(repr((request.system, request.turns[0].blocks[:1])))
+        opening = hash(to_json((request.system, request.turns[0].blocks[:1])))
         length, answered, turns = self._forced.pop(opening, (0, None, 0))
         if not request.forced:
             self._repeats = 0

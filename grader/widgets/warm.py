@@ -1,13 +1,18 @@
 """The course's kernel imports this as it starts, so that the first check is quick too."""
 
-import grader.exercises.shared.examples
 import grader.widgets.check  # noqa: F401
 from grader.checking.sdk import load_sdk
+from grader.exercises.shared.conversations import ask
+from grader.exercises.shared.examples import weather_tool
 from grader.language import Message
 from grader.lessons.source import all_lessons
+from grader.practice import MODEL, PracticeAPI
+from grader.practice.standin import course_text
 from grader.views import render
 
 load_sdk()
+# The SDK builds its validators at the first reply.
+ask(PracticeAPI().client(), MODEL, course_text("weather", city="Lima"), tools=[weather_tool()])
 all_lessons()
 render.compile_panel()
 Message("panel.check").html()

@@ -114,3 +114,8 @@ def test_the_home_page_checks_the_saved_notebooks(run_all):
     points = sum(verdict.points for verdict in verdicts(lesson()).values())
     shown = run_all("from grader import show_progress\nshow_progress()")
     assert f"{points}/{points}  {SPLIT.lesson.title('en')}" in shown
+
+
+def test_the_kernel_has_warmed_up(run_all):
+    """IPython only logs an error in a start-up line."""
+    assert "True" in str(run_all("import sys; display('grader.widgets.warm' in sys.modules)"))
