@@ -169,7 +169,7 @@ def _refunds_once(trial: Trial, model: str) -> None:
     trial.require(second in [run.input for run in desk.runs(REFUND)], "second-order")
     desk = Desk(trial, model)
     desk.refunds_fail = True
-    visit = desk.visit("order-refund", *map(_calls, (desk.find, desk.refund, desk.refund)))
+    visit = desk.visit("order-refund", *map(_calls, (desk.find, desk.refund) * 2))
     _ran_one_refund(desk, visit, "retried-refund")
 
 
