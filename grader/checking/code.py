@@ -4,15 +4,15 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from grader.checking import crashes, slips
+from grader import practice
+from grader.checking import crashes, definition
 from grader.checking.exercise import Case, CodeExercise
 from grader.checking.limits import LimitedRun
-from grader.checking.sdk import load_sdk
 from grader.checking.state import preserved
 from grader.checking.trial import REQUEST_LIMIT, AnswerRaised, Mistake, Trial
 from grader.checking.verdict import Status, Verdict
 from grader.language import Message
-from grader.practice import PracticeAPI, only_practice
+from grader.practice import PracticeAPI
 
 
 def check_code(
@@ -24,20 +24,19 @@ def check_code(
     """`lesson_names` are those that the lesson itself defines: none is a renamed answer."""
     named = {"name": exercise.defines}
     if exercise.defines not in namespace:
-        if renamed := slips.look_alike(exercise, namespace, lesson_names):
+        if renamed := definition.look_alike(exercise, namespace, lesson_names):
             return Verdict(Status.FAILED, renamed)
         return Verdict(Status.NOT_STARTED, Message("verdict.not-defined", named))
     answer = namespace[exercise.defines]
-    if problem := slips.wrong_shape(exercise, answer):
+    if problem := definition.wrong_shape(exercise, answer):
         return Verdict(Status.FAILED, problem)
 
-    load_sdk()
     with preserved(namespace, answer):
         verdict = _run_cases(exercise, namespace, answer)
-    if verdict.passed or not any(slips.is_starter(namespace, code) for code in starters):
+    if verdict.passed or not any(definition.is_starter(namespace, code) for code in starters):
         return verdict
     # The starter stays in the kernel when its cell is run again under another name.
-    renamed = slips.look_alike(exercise, namespace, lesson_names)
+    renamed = definition.look_alike(exercise, namespace, lesson_names)
     untouched = Verdict(Status.NOT_STARTED, Message("verdict.not-started", named))
     return untouched.noting(renamed) if renamed else untouched
 
@@ -45,11 +44,11 @@ def check_code(
 def _run_cases(exercise: CodeExercise, namespace: dict[str, Any], answer: object) -> Verdict:
     partial_credit = any(case.points for case in exercise.cases)
     verdicts: list[Verdict] = []
-    share = 1.0  # The cases share one backstop, so that the whole check ends in seconds.
+    seconds = None  # The cases share one time limit, so that the whole check ends in seconds.
     for case in exercise.cases:
-        run = LimitedRun(namespace, share=share)
+        run = LimitedRun(namespace, seconds=seconds)
         verdicts.append(_run_case(exercise, case, namespace, answer, run))
-        share = run.share_left
+        seconds = run.seconds_left
         if run.stopped_by == "clock" or not (verdicts[-1].passed or partial_credit):
             break
 
@@ -71,7 +70,7 @@ def _run_case(
 ) -> Verdict:
     trial = Trial(exercise, case.name, answer, on_limit=run.charge_refused_request)
     other_clients = PracticeAPI(request_limit=REQUEST_LIMIT, on_limit=run.charge_refused_request)
-    with only_practice(other_clients):
+    with practice.only_practice(other_clients):  # Named late, because it loads the SDK.
         run.run(lambda: case.run(trial))
 
     if other_clients.exchanges:
@@ -82,7 +81,7 @@ def _run_case(
         verdict,
         case=_title(exercise, case),
         exchanges=tuple(trial.exchanges),
-        printed=run.printed,
+        printed=run.printed.kept,
     )
 
 

@@ -8,29 +8,9 @@ from grader.checking.limits import place_of
 from grader.checking.trial import REQUEST_LIMIT, Mistake
 from grader.checking.unattended import InputNotAvailable
 from grader.checking.verdict import Place, Status, Verdict
-from grader.language import Message
+from grader.language import Message, entry
 from grader.practice import Exchange, LoopStopped
 
-# A fragment of the API's message, and the mistake behind it.
-_REFUSALS = {
-    "without `tool_result` blocks": "unanswered",
-    "unexpected `tool_use_id`": "orphan",
-    "not found in provided tools": "unknown-tool",
-    "while providing tools": "no-tools",
-    "tool_choice.none.disable_parallel_tool_use": "flag-on-none",
-    'type "tool" and "any" are not supported': "forcing",
-    "assistant message prefill": "prefill",
-    "non-empty": "empty",
-    "must have a single result": "answered-twice",
-    "tool_choice.tool.name: Field required": "no-name",
-    "' type, property '": "strict-keyword",
-    "Invalid `signature`": "signature",
-    "'additionalProperties' must be": "open-object",
-    "blocks with cache_control may be": "marks",
-    "tool_choice: Input should be": "choice-shape",
-    "tool_choice: Input tag": "choice-shape",
-    "tool_choice.type": "choice-shape",
-}
 _BLOCK_TYPES = {
     "TextBlock": "text",
     "ThinkingBlock": "thinking",
@@ -68,7 +48,7 @@ def refusal_of_last(exchanges: Sequence[Exchange]) -> Message | None:
         return None
     refused = exchanges[-1]
     said = refused.response["error"]["message"]
-    cause = next((name for fragment, name in _REFUSALS.items() if fragment in said), "other")
+    cause = refused.error_code if entry(f"verdict.refused.{refused.error_code}") else "other"
     if refused.request.get("tool_choice") in ("required", {"type": "required"}):
         cause = "required"
     elif refused.request.get("tool_choice", {}) in (None, {"type": None}):

@@ -1,39 +1,13 @@
-"""The two kinds of exercise. Their words are in the catalogue, under the exercise's id."""
-
-from __future__ import annotations
+"""The two kinds of exercise."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, Literal
 
-from grader.language import Message, entry
+from grader.checking.base import Exercise
+from grader.checking.trial import Trial
+from grader.language import Message
 from grader.practice import MODEL, NO_FORCING_MODEL
-
-if TYPE_CHECKING:
-    from grader.checking.trial import Trial
-
-
-@dataclass(frozen=True, kw_only=True)
-class Exercise:
-    kind: ClassVar[str]
-    id: str
-    """`<topic>-<name>`. The topic names the exercise's module and its catalogue."""
-    minutes: int
-    difficulty: Literal[1, 2, 3]
-    points: int
-
-    def key(self, name: str) -> str:
-        """In this exercise's table, unless the topic's table `shared` has it."""
-        topic = self.id.partition("-")[0]
-        shared = name in (entry(f"{topic}.shared") or ())
-        return f"{topic}.{'shared' if shared else self.id}.{name}"
-
-    def message(self, name: str, /, **values: Any) -> Message:
-        return Message(self.key(name), values)
-
-    @property
-    def hints(self) -> list[Message]:
-        return [self.message(f"hints.{n}") for n in range(len(entry(self.key("hints"))))]
 
 
 @dataclass(frozen=True)

@@ -1,136 +1,173 @@
-"""Runs a learner's code so that it always ends, without signals, sockets or subprocesses.
+"""Runs a learner's code so that it always ends, with no signal, socket or process.
 
-The code runs in a thread whose executed lines are counted. At the limit that thread is parked for
-good instead of being sent an exception, because a loop with a bare `except` would swallow one.
+Its lines are counted, so a busy machine changes no verdict. A thread, where there is one to be
+had, adds only this: the check can give up on a call that blocks.
 """
 
 import dis
 import linecache
+import math
 import sys
-import sysconfig
 import threading
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import FrameType
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
+from grader.checking.stopping import PATIENCE, risk_of, stop
 from grader.checking.unattended import Printed, unattended
 from grader.checking.verdict import Place
 
 CASE_STEPS = 300_000
-BACKSTOP_SECONDS = 4
-"""For code that waits or computes without executing lines of its own. Steps decide the rest."""
+CHECK_SECONDS = 4
+"""For code that waits or computes without running lines of its own."""
 STEPS_PER_SLEEP = 200
 _TICK = 0.25
 _SPARE_FRAMES = 50
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
-_NOT_THE_LEARNERS = ("<", sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]))
+_LIBRARIES = ("<", str(Path(dis.__file__).parent), str(Path(__file__).parents[1]))
+_one_at_a_time = threading.RLock()  # A kernel can handle a click while a cell runs.
 
 Reason = Literal["steps", "requests", "clock", "depth"]
 
 
 class LimitedRun:
-    """One run of code whose globals are `namespace`. It gets `share` of the backstop's time."""
+    """One run of code whose globals are `namespace`, with the threads that it starts."""
+
+    current: ClassVar["LimitedRun | None"] = None
 
     def __init__(
-        self, namespace: dict[str, Any], steps: int = CASE_STEPS, share: float = 1
+        self, namespace: dict[str, Any], steps: int = CASE_STEPS, seconds: float | None = None
     ) -> None:
-        self.share_left = share
+        self.seconds_left = CHECK_SECONDS if seconds is None else seconds
         self.error: BaseException | None = None
         self.stopped_by: Reason | None = None
         self.stopped_at: Place | None = None
+        self.printed = Printed()
         self._namespace = namespace
         self._steps = self._steps_left = steps
         self._spent_on: Reason = "steps"
-        self._printed = Printed()
+        self._stops = 0
+        self._deadline = math.inf
+        self._thread = threading.current_thread()
         self._ended = threading.Event()
 
-    @property
-    def printed(self) -> str:
-        return self._printed.kept
-
     def run(self, work: Callable[[], object]) -> None:
-        thread = threading.Thread(target=self._traced, args=(work,), daemon=True)
-        with unattended(self._namespace, self._printed, thread, self._charge_sleep):
-            thread.start()
+        with _one_at_a_time, unattended(self._namespace, self.printed, self._skips_sleep):
+            outer, LimitedRun.current = LimitedRun.current, self
+            threads, trace = set(threading.enumerate()), threading.gettrace()
+            threading.settrace(_on_call)
             try:
-                if not self._ends_in_time():
-                    self.stopped_by = self._spent_on = "clock"
-            finally:  # The learner may also have interrupted the kernel.
-                self._steps_left = 0  # If it ever wakes, it parks on its next line.
-                if not self._ended.is_set():
-                    self._close_in(thread)
+                self._run_and_wait(work)
+            except KeyboardInterrupt:
+                self._give_up()
+                raise
+            finally:
+                until = time.monotonic() + 2 * _TICK
+                for thread in set(threading.enumerate()) - threads if self.stopped_by else ():
+                    with suppress(RuntimeError):  # It is about to start, or is not Python's.
+                        thread.join(max(0, until - time.monotonic()))
+                threading.settrace(trace)
+                LimitedRun.current = outer
 
     def charge_refused_request(self) -> None:
         """A loop that swallows the request limit's error gets only a few more tries."""
         self._spent_on = "requests"
-        self._steps_left -= self._steps // 5
+        self._steps_left = max(self._steps_left - self._steps // 5, min(self._steps_left, 0))
 
-    def _ends_in_time(self) -> bool:
-        """Waiting for a core counts little, so that a busy machine changes no verdict."""
-        while self.share_left > 0:
+    def _run_and_wait(self, work: Callable[[], object]) -> None:
+        thread = threading.Thread(target=self._traced, args=(work,), daemon=True)
+        try:
+            thread.start()
+        except RuntimeError:  # A browser's Python has no threads.
+            self._deadline = time.monotonic() + self.seconds_left
+            self._traced(work)
+            self.seconds_left = self._deadline - time.monotonic()
+            return
+        while self.seconds_left > 0:
             before = time.process_time()
             ended = self._ended.wait(_TICK)
             computed = time.process_time() - before
             if ended:
-                self.share_left -= computed / BACKSTOP_SECONDS
-                return True
-            blocked = computed < _TICK / 50
-            self.share_left -= (_TICK if blocked else max(computed, _TICK / 4)) / BACKSTOP_SECONDS
-        return False
+                self.seconds_left -= computed
+                return
+            # Waiting for a core counts little. Waiting by the code's own choice counts in full.
+            self.seconds_left -= _TICK if computed < _TICK / 50 else max(computed, _TICK / 4)
+        self._give_up()
 
-    def _close_in(self, thread: threading.Thread) -> None:
-        """Notes where it is, and lets it park in the learner's modules too, which aren't counted.
-
-        Never in a library: there it could be holding a lock.
-        """
-        innermost = sys._current_frames().get(thread.ident or 0)
+    def _give_up(self) -> None:
+        """If the blocked call ever returns, the code is stopped at its next line."""
+        self.stopped_by = self.stopped_by or "clock"
+        self._steps_left = min(self._steps_left, 0)
+        innermost = sys._current_frames().get(self._thread.ident or 0)
         for frame, line in traceback.walk_stack(innermost) if innermost else ():
-            file = frame.f_code.co_filename
             if frame.f_globals is self._namespace:
                 self.stopped_at = self.stopped_at or place_of(frame, line)
-            elif not file.startswith(_NOT_THE_LEARNERS) and "-packages" not in file:
-                frame.f_trace = self._follow(frame)
 
     def _traced(self, work: Callable[[], object]) -> None:
-        sys.settrace(self._on_call)
+        self._thread, before = threading.current_thread(), sys.gettrace()
+        sys.settrace(_on_call)
         try:
             work()
         except BaseException as error:  # SystemExit is a result here too.
             self.error = error
         finally:
-            sys.settrace(None)
+            sys.settrace(None if before is _on_call else before)
             self._ended.set()
 
-    def _on_call(self, frame: FrameType, event: str, arg: object) -> Any:
-        if frame.f_globals is not self._namespace:
-            return None
-        # A RecursionError in this very function would switch the counting off.
+    def _follow(self, frame: FrameType) -> Any:
+        # A RecursionError in a trace function would switch the counting off.
         with suppress(ValueError):
             sys._getframe(sys.getrecursionlimit() - _SPARE_FRAMES)
-            self._spent_on, self._steps_left = "depth", 0
-        return self._follow(frame)
-
-    def _follow(self, frame: FrameType) -> Any:
+            self._spent_on, self._steps_left = "depth", -7 * PATIENCE
         # On Python 3.11, `while True: pass` is one instruction, and never starts a new line.
         if _JUMP_TO_ITSELF in frame.f_code.co_code:
             frame.f_trace_opcodes = True
         return self._on_step
 
-    def _on_step(self, frame: FrameType, event: str, arg: object) -> Any:
+    def _on_step(self, frame: FrameType, event: str, arg: object) -> None:
         self._steps_left -= 1
-        if self._steps_left < 0 and event in ("line", "opcode"):
-            self.stopped_by = self._spent_on
-            self.stopped_at = place_of(frame, frame.f_lineno)
-            self._ended.set()
-            threading.Event().wait()
-        return self._on_step
+        if self._steps_left >= 0:
+            if time.monotonic() <= self._deadline:
+                return
+            self._spent_on, self._steps_left = "clock", -1
+        self.stopped_by = self.stopped_by or self._spent_on
+        if not frame.f_trace_opcodes:
+            # Some Python versions lose the handlers of an exception raised at a line event.
+            frame.f_trace_opcodes = True
+            sys.settrace(_on_call)
+        if event == "line" and self.stopped_by == "clock" and not self._stops:
+            self._steps_left -= PATIENCE // 5  # Its lines may be very slow ones.
+        risk = risk_of(frame) if event == "opcode" else 6
+        risk -= self._stops // 8  # Code that keeps swallowing the exception gets less care.
+        if -self._steps_left > risk * PATIENCE:
+            if frame.f_globals is self._namespace:
+                self.stopped_at = self.stopped_at or place_of(frame, frame.f_lineno)
+            self._steps_left, self._stops = 0, self._stops + 1
+            stop(frame, _on_call)
 
-    def _charge_sleep(self) -> None:
-        self._steps_left -= STEPS_PER_SLEEP
+    def _skips_sleep(self) -> bool:
+        """Other threads keep their sleeps, which may be what orders them."""
+        if is_ours := threading.current_thread() is self._thread:
+            self._steps_left -= STEPS_PER_SLEEP if self._steps_left > 0 else 0
+        return is_ours
+
+
+def _on_call(frame: FrameType, event: str, arg: object) -> Any:
+    """A pool's thread outlives the run that started it, so each call asks which run is current."""
+    run = LimitedRun.current
+    if run and (frame.f_globals is run._namespace or _is_own_module(frame.f_code.co_filename)):
+        return run._follow(frame)
+    return None
+
+
+@cache
+def _is_own_module(file: str) -> bool:
+    return not file.startswith(_LIBRARIES) and "-packages" not in file
 
 
 def place_of(frame: FrameType, line: int) -> Place:

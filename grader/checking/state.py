@@ -1,6 +1,7 @@
 """Puts back whatever an answer changes in the notebook while it is being checked."""
 
 import random
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -8,7 +9,7 @@ from functools import cache, partial
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
-_Memoised = type(cache(len))
+_Memoised, _Lock = type(cache(len)), type(threading.Lock())
 
 
 @contextmanager
@@ -40,6 +41,8 @@ def _restorer(item: Any, module: object) -> Callable[[], None] | None:
         return partial(setattr, item, "cell_contents", item.cell_contents)
     if isinstance(item, type) and item.__module__ == module:
         return partial(_reset_class, item, dict(vars(item)))
+    if isinstance(item, _Lock) and not item.locked():  # A blocked answer cannot let go of it.
+        return lambda: item.release() if item.locked() else None
     return None
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from grader.checking.exercise import Exercise
+from grader.checking.base import Exercise
 from grader.language import Message, say
 from grader.practice import Exchange, PracticeAPI
 
@@ -67,7 +67,10 @@ class Trial:
 
     @cached_property
     def client(self) -> Anthropic:
-        return self.api.client()
+        from grader.checking.client import CheckClient  # It loads the SDK.
+        from grader.practice.clients import client_options
+
+        return CheckClient(**client_options(self.api, pinned=True, is_async=False))
 
     @property
     def exchanges(self) -> list[Exchange]:

@@ -4,7 +4,6 @@ import builtins
 import getpass
 import io
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
@@ -31,18 +30,12 @@ class Printed(io.TextIOBase):
 
 @contextmanager
 def unattended(
-    namespace: dict[str, Any],
-    printed: Printed,
-    thread: threading.Thread,
-    instead_of_sleeping: Callable[[], None],
+    namespace: dict[str, Any], printed: Printed, skips_sleep: Callable[[], bool]
 ) -> Iterator[None]:
-    """Only `thread` has its sleeps skipped."""
     real_sleep = time.sleep
 
     def sleep(seconds: float) -> None:
-        if threading.current_thread() is thread:
-            instead_of_sleeping()
-        else:
+        if not skips_sleep():
             real_sleep(seconds)
 
     def refuse_input(*args: object, **kwargs: object) -> str:

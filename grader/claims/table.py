@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from grader.claims.trial import Finding
 from grader.language import say
-from grader.practice.live.account import REAL_HOST
+from grader.practice.live.credentials import REAL_HOST
 
 _COLUMN = 12
 _WIDTH = 100

@@ -72,8 +72,9 @@ def _job(trial: Trial, model: str) -> tuple[str, Json]:
 def _fallback(trial: Trial, *, model: str) -> None:
     document, tool = _job(trial, model)
     outcome = trial.attempt(trial.client, model, document, tool)
-    gave_up = type(outcome.error).__name__ == "BadRequestError" and len(trial.exchanges) == 1
-    trial.require(not (gave_up and "not supported" in str(outcome.error)), "no-fallback")
+    refused_once = [exchange.error_code for exchange in trial.exchanges] == ["forcing"]
+    gave_up = refused_once and type(outcome.error).__name__ == "BadRequestError"
+    trial.require(not gave_up, "no-fallback")
     value = outcome.unwrap()
     exchanges = rules.sent_as_given(trial, model, document, [tool])
     request = exchanges[0].request

@@ -13,7 +13,7 @@ from grader.language import CourseError, say
 from grader.practice import memo
 from grader.practice.cache import PromptCache
 from grader.practice.errors import Rejection, lacking, thread_refusal
-from grader.practice.exchange import Exchange, Json, Log
+from grader.practice.exchange import Exchange, ExchangeLog, Json
 from grader.practice.prompt import Prompt, lay_out
 from grader.practice.reply import Reply, as_message, write_reply
 from grader.practice.request import Request
@@ -61,7 +61,7 @@ class PracticeAPI:
         self._lock = threading.RLock()
         self._cache = PromptCache()
         self._script = Script()
-        self._log = Log(bounded=request_limit is None)
+        self._log = ExchangeLog(bounded=request_limit is None)
         self._watch = LoopWatch()
         self._requests = 0
         self._message_requests = 0
@@ -73,14 +73,18 @@ class PracticeAPI:
 
     def client(self) -> Anthropic:
         """A client that reaches this account, even inside `only_practice`."""
-        from grader.practice.clients import sync_client
+        from anthropic import Anthropic
 
-        return sync_client(self, pinned=True)
+        from grader.practice.clients import client_options
+
+        return Anthropic(**client_options(self, pinned=True, is_async=False))
 
     def async_client(self) -> AsyncAnthropic:
-        from grader.practice.clients import async_client
+        from anthropic import AsyncAnthropic
 
-        return async_client(self, pinned=True)
+        from grader.practice.clients import client_options
+
+        return AsyncAnthropic(**client_options(self, pinned=True, is_async=True))
 
     def advance_clock(self, seconds: float) -> None:
         if not (isinstance(seconds, int | float) and 0 <= seconds < math.inf):
@@ -118,7 +122,7 @@ class PracticeAPI:
             body = read_body(raw)
         except Rejection as rejection:
             self._count_request()
-            self._log.add(Exchange(body, rejection.status, rejection.body(request_id)), 0)
+            self._log.add(rejection.exchange(body, request_id), 0)
             raise
         if body.get("thread") is not None:
             raise thread_refusal(lacking("thread", "thread"))
@@ -130,7 +134,7 @@ class PracticeAPI:
                 self._watch.accepted(request)
             reply = self._reply(request, prompt)
         except Rejection as rejection:
-            exchange = Exchange(body, rejection.status, rejection.body(request_id))
+            exchange = rejection.exchange(body, request_id)
             self._log.add(exchange, len(raw))
             if watched:
                 self._watch.refused(exchange)
@@ -162,8 +166,8 @@ class PracticeAPI:
         except Rejection:
             raise
         except Exception as error:  # The SDK would report it as a connection failure.
-            raise Rejection(say("practice.broke", error=repr(error)[:300]), 500) from error
-        raise Rejection(_FAILURES[action.status], action.status)
+            raise Rejection("broke", say("practice.broke", error=repr(error)[:300]), 500) from error
+        raise Rejection("unavailable", _FAILURES[action.status], action.status)
 
 
 def _validated(body: Json, *, counting: bool) -> tuple[Request, Prompt]:
@@ -173,7 +177,9 @@ def _validated(body: Json, *, counting: bool) -> tuple[Request, Prompt]:
     prompt = lay_out(request)
     window = request.model.context_window
     if prompt.tokens > window and not counting:
-        raise Rejection(f"prompt is too long: {prompt.tokens} tokens > {window} maximum")
+        raise Rejection(
+            "prompt-too-long", f"prompt is too long: {prompt.tokens} tokens > {window} maximum"
+        )
     return request, prompt
 
 

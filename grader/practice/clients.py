@@ -1,18 +1,9 @@
-"""The real SDK's clients, on a transport that hands each request to a practice account."""
+"""Options for the SDK's clients, with a transport that hands each request to a practice account."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import httpx2
-from anthropic import Anthropic, AnthropicError, AsyncAnthropic
-
-if TYPE_CHECKING:
-    from grader.practice.api import PracticeAPI
-
-_CREDENTIALS = ("auth_token", "credentials", "config", "profile", "_token_cache")
+from anthropic import AnthropicError
 
 
 class RunawayLoop(AnthropicError):
@@ -20,7 +11,7 @@ class RunawayLoop(AnthropicError):
 
 
 class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
-    def __init__(self, api: PracticeAPI, *, pinned: bool) -> None:
+    def __init__(self, api: Any, *, pinned: bool) -> None:
         self.api = api
         self.pinned = pinned
         """Whether it keeps to its own account inside `only_practice`."""
@@ -36,50 +27,25 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
         return self.handle_request(request)
 
 
-def transport_of(http_client: object) -> Transport | None:
-    transport = getattr(http_client, "_transport", None)
-    return transport if isinstance(transport, Transport) else None
+def http_client_on(transport: Any, *, is_async: bool) -> Any:
+    client: Any = (httpx2.AsyncClient if is_async else httpx2.Client)(
+        transport=transport, trust_env=False
+    )
+    client.course_transport = transport  # httpx2 has no public way to read it back.
+    return client
 
 
-def client_options(api: PracticeAPI, *, pinned: bool, is_async: bool) -> dict[str, Any]:
+def transport_of(http_client: object) -> Any:
+    """The practice or live transport of one of the course's HTTP clients, or None."""
+    return getattr(http_client, "course_transport", None)
+
+
+def client_options(api: object, *, pinned: bool, is_async: bool) -> dict[str, Any]:
     """Every option that the SDK would otherwise look for in the environment or on disk."""
-    http_client = httpx2.AsyncClient if is_async else httpx2.Client
     return {
         "api_key": "practice",
         "webhook_key": "practice",
         "base_url": "http://practice.invalid",
         "open_telemetry": False,
-        "http_client": http_client(transport=Transport(api, pinned=pinned), trust_env=False),
+        "http_client": http_client_on(Transport(api, pinned=pinned), is_async=is_async),
     }
-
-
-def sync_client(api: PracticeAPI, *, pinned: bool) -> Anthropic:
-    return Anthropic(**client_options(api, pinned=pinned, is_async=False))
-
-
-def async_client(api: PracticeAPI, *, pinned: bool) -> AsyncAnthropic:
-    return AsyncAnthropic(**client_options(api, pinned=pinned, is_async=True))
-
-
-def divert_new_clients(account_for: Callable[[object], PracticeAPI | None]) -> None:
-    """From now on, a new client goes to the account, if any, chosen for its `http_client`.
-
-    In the constructor, since a key or an address can also be an argument or a file.
-    """
-
-    def divert(client_class: Any) -> None:
-        construct = client_class.__init__
-
-        @wraps(construct)
-        def construct_for_practice(self: object, **options: Any) -> None:
-            http_client = options.get("http_client")
-            if not transport_of(http_client) and (api := account_for(http_client)):
-                options = {name: options[name] for name in options if name not in _CREDENTIALS}
-                is_async = client_class is AsyncAnthropic
-                options |= client_options(api, pinned=False, is_async=is_async)
-            construct(self, **options)
-
-        client_class.__init__ = construct_for_practice
-
-    divert(Anthropic)
-    divert(AsyncAnthropic)

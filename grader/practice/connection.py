@@ -4,7 +4,7 @@ from anthropic import Anthropic, AsyncAnthropic
 
 from grader.language import CourseError
 from grader.practice.api import PracticeAPI
-from grader.practice.clients import async_client, sync_client
+from grader.practice.clients import client_options
 from grader.practice.isolation import is_only_practice
 
 live_by_default = False
@@ -19,7 +19,7 @@ def connect(*, live: bool | None = None, cap: float | None = None) -> Anthropic:
     and during a check, it is always the practice API.
     """
     if not _goes_live(live):
-        return sync_client(PracticeAPI(), pinned=False)
+        return Anthropic(**client_options(PracticeAPI(), pinned=False, is_async=False))
     from grader.practice.live.clients import live_options
 
     return Anthropic(**live_options(cap, is_async=False))
@@ -28,7 +28,7 @@ def connect(*, live: bool | None = None, cap: float | None = None) -> Anthropic:
 def connect_async(*, live: bool | None = None, cap: float | None = None) -> AsyncAnthropic:
     """The same as `connect`, for `await`."""
     if not _goes_live(live):
-        return async_client(PracticeAPI(), pinned=False)
+        return AsyncAnthropic(**client_options(PracticeAPI(), pinned=False, is_async=True))
     from grader.practice.live.clients import live_options
 
     return AsyncAnthropic(**live_options(cap, is_async=True))

@@ -1,7 +1,7 @@
 """The API's refusals. Their wording is the API's own, so it stays in English."""
 
 from grader.language import say
-from grader.practice.exchange import Json
+from grader.practice.exchange import Exchange, Json
 
 _TYPES = {
     400: "invalid_request_error",
@@ -14,14 +14,21 @@ _TYPES = {
 
 
 class Rejection(Exception):
-    def __init__(self, message: str, status: int = 400, details: Json | None = None) -> None:
+    """`code` names the rule that was broken. It stays in the log: the real API sends none."""
+
+    def __init__(
+        self, code: str, message: str, status: int = 400, details: Json | None = None
+    ) -> None:
         super().__init__(message)
-        self.status = status
+        self.code, self.status = code, status
         self._details = {"details": details} if details else {}
 
     def body(self, request_id: str) -> Json:
         error = {"type": _TYPES[self.status], "message": str(self), **self._details}
         return {"type": "error", "error": error, "request_id": request_id}
+
+    def exchange(self, request: Json, request_id: str) -> Exchange:
+        return Exchange(request, self.status, self.body(request_id), error_code=self.code)
 
     def headers(self) -> dict[str, str]:
         if self.status not in (429, 529):
@@ -32,9 +39,9 @@ class Rejection(Exception):
 
 def lacking(path: str, feature: str, status: int = 400) -> Rejection:
     """For what the real API offers and this one does not."""
-    return Rejection(f"{path}: {say('practice.lacks', feature=feature)}", status)
+    return Rejection("not-simulated", f"{path}: {say('practice.lacks', feature=feature)}", status)
 
 
 def thread_refusal(why: Exception) -> Rejection:
     """On this code, `tool_runner` goes back to sending whole conversations."""
-    return Rejection(str(why), details={"error_code": "thread_unsupported_request"})
+    return Rejection("threads", str(why), details={"error_code": "thread_unsupported_request"})

@@ -17,9 +17,11 @@ class Exchange:
     response: Json
     """The whole message, even when it was streamed, or the error body."""
     improvised: bool = False
+    error_code: str = ""
+    """For a refused request, the rule that it broke."""
 
 
-class Log:
+class ExchangeLog:
     def __init__(self, *, bounded: bool) -> None:
         self.exchanges: list[Exchange] = []
         self._bounded = bounded

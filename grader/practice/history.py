@@ -15,10 +15,10 @@ _ROLE_OF_BLOCK = {
 def check_history(request: Request) -> None:
     turns = request.turns
     if not turns:
-        raise Rejection("messages: at least one message is required")
+        raise Rejection("no-messages", "messages: at least one message is required")
     for block in request.system:
         if not block["text"]:
-            raise Rejection("system: text content blocks must be non-empty")
+            raise Rejection("empty", "system: text content blocks must be non-empty")
 
     used_ids: set[str] = set()
     open_calls: list[str] = []
@@ -39,22 +39,25 @@ def check_history(request: Request) -> None:
 def _check_system_turn(request: Request, index: int) -> None:
     if not (index and request.model.system_messages):
         raise Rejection(
+            "system-turn",
             f'messages.{index}: Unexpected role "system". The Messages API accepts a top-level '
-            '`system` parameter, not "system" as an input message role.'
+            '`system` parameter, not "system" as an input message role.',
         )
     if any(turn.role == "user" for turn in request.turns[index + 1 : index + 2]):
         raise Rejection(
-            f"messages.{index}: role 'system' must precede an 'assistant' message or end the array"
+            "system-turn",
+            f"messages.{index}: role 'system' must precede an 'assistant' message or end the array",
         )
 
 
 def _check_empty(turn: Turn, index: int, *, is_last: bool) -> None:
     if turn.role == "user":
-        raise Rejection(f"messages.{index}: user messages must have non-empty content")
+        raise Rejection("empty", f"messages.{index}: user messages must have non-empty content")
     if not (is_last and turn.role == "assistant"):
         raise Rejection(
+            "empty",
             f"messages.{index}: all messages must have non-empty content "
-            "except for the optional final assistant message"
+            "except for the optional final assistant message",
         )
 
 
@@ -66,16 +69,20 @@ def _check_blocks(turn: Turn, index: int, open_calls: set[str], used_ids: set[st
         kind = block["type"]
         if kind == "text":
             if not block["text"]:
-                raise Rejection("messages: text content blocks must be non-empty")
+                raise Rejection("empty", "messages: text content blocks must be non-empty")
             if turn.role == "user" and len(turn.blocks) == 1 and block["text"].isspace():
-                raise Rejection("messages: text content blocks must contain non-whitespace text")
+                raise Rejection(
+                    "whitespace", "messages: text content blocks must contain non-whitespace text"
+                )
             continue
         path = f"messages.{index}.content.{position}"
         if turn.role != (role := _ROLE_OF_BLOCK[kind]):
-            raise Rejection(f"{path}: `{kind}` blocks can only be in `{role}` messages")
+            raise Rejection(
+                "block-role", f"{path}: `{kind}` blocks can only be in `{role}` messages"
+            )
         if kind == "tool_use":
             if block["id"] in used_ids:
-                raise Rejection(f"{path}: `tool_use` ids must be unique")
+                raise Rejection("duplicate-call", f"{path}: `tool_use` ids must be unique")
             used_ids.add(block["id"])
             calls.append(block["id"])
         elif kind == "tool_result":
@@ -88,17 +95,21 @@ def _check_result(block: Json, path: str, open_calls: set[str], answered: set[st
     call_id = block["tool_use_id"]
     if call_id not in open_calls:
         raise Rejection(
+            "orphan",
             f"{path}: unexpected `tool_use_id` found in `tool_result` blocks: {call_id}. "
             "Each `tool_result` block must have a corresponding `tool_use` block "
-            "in the previous message."
+            "in the previous message.",
         )
     if call_id in answered:
         raise Rejection(
+            "answered-twice",
             f"{path}: each tool_use must have a single result. "
-            f"Found multiple `tool_result` blocks with id: {call_id}"
+            f"Found multiple `tool_result` blocks with id: {call_id}",
         )
     if block.get("is_error") and not block.get("content"):
-        raise Rejection(f"{path}.tool_result: content cannot be empty if `is_error` is true")
+        raise Rejection(
+            "empty-error", f"{path}.tool_result: content cannot be empty if `is_error` is true"
+        )
 
 
 def _check_answered(calls: list[str], next_blocks: list[Json], index: int) -> None:
@@ -109,17 +120,21 @@ def _check_answered(calls: list[str], next_blocks: list[Json], index: int) -> No
         answered.add(block["tool_use_id"])
     if missing := [call_id for call_id in calls if call_id not in answered]:
         raise Rejection(
+            "unanswered",
             f"messages.{index}: `tool_use` ids were found without `tool_result` blocks "
             f"immediately after: {', '.join(missing)}. Each `tool_use` block must have "
-            "a corresponding `tool_result` block in the next message."
+            "a corresponding `tool_result` block in the next message.",
         )
 
 
 def _check_prefill(request: Request, turn: Turn) -> None:
     if not request.model.prefill:
         raise Rejection(
+            "prefill",
             "This model does not support assistant message prefill. "
-            "The conversation must end with a user message."
+            "The conversation must end with a user message.",
         )
     if turn.blocks[-1].get("text", "")[-1:].isspace():
-        raise Rejection("messages: final assistant content cannot end with trailing whitespace")
+        raise Rejection(
+            "whitespace", "messages: final assistant content cannot end with trailing whitespace"
+        )

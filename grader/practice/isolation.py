@@ -1,17 +1,14 @@
 """Sends every SDK client in the process to one practice account, for the length of a check."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, wraps
-from typing import TYPE_CHECKING, Any
+from functools import cache, partial
 
 from grader.language import CourseError
-
-if TYPE_CHECKING:
-    from grader.practice.api import PracticeAPI
+from grader.practice import sdk
+from grader.practice.api import PracticeAPI
+from grader.practice.clients import Transport, client_options, transport_of
 
 _lock = threading.Lock()
 # The open blocks, newest last. Those of different threads may close in any order.
@@ -26,7 +23,7 @@ def only_practice(api: PracticeAPI) -> Iterator[None]:
     """
     block = object()
     with _lock:
-        _intercept_the_sdk()
+        _divert_the_sdk()
         _open[block] = api
     try:
         yield
@@ -41,44 +38,29 @@ def is_only_practice() -> bool:
 
 def practice_of(client: object) -> PracticeAPI:
     """The practice account that the client's requests reach right now."""
-    from grader.practice.clients import transport_of
-
-    http_client = getattr(client, "_client", None)
-    if http_client is not None and (api := _diverted_to(http_client)):
-        return api
-    if transport := transport_of(http_client):
-        return transport.api
-    raise CourseError("practice.not-practice")
+    http_client = sdk.http_client_of(client)
+    api = http_client and _diverted_to(http_client)
+    api = api or getattr(transport_of(http_client), "api", None)
+    if not isinstance(api, PracticeAPI):
+        raise CourseError("practice.not-practice")
+    return api
 
 
 def _diverted_to(http_client: object) -> PracticeAPI | None:
-    from grader.practice.clients import transport_of
-
     accounts = list(_open.values())
-    transport = transport_of(http_client)
-    return None if not accounts or (transport and transport.pinned) else accounts[-1]
+    pinned = getattr(transport_of(http_client), "pinned", False)
+    return accounts[-1] if accounts and not pinned else None
+
+
+def _options(http_client: object, is_async: bool, *, is_new: bool) -> sdk.Options | None:
+    if is_new and isinstance(transport_of(http_client), Transport):
+        return None  # It has an account of its own to go back to after the block.
+    api = _diverted_to(http_client)
+    return client_options(api, pinned=not is_new, is_async=is_async) if api else None
 
 
 @cache
-def _intercept_the_sdk() -> None:
-    """The wrappers stay for good, and do nothing while no block is open."""
-    from anthropic._base_client import AsyncAPIClient, SyncAPIClient
-
-    from grader.practice.clients import divert_new_clients
-
-    divert_new_clients(_diverted_to)
-    _divert_requests(SyncAPIClient, is_async=False)
-    _divert_requests(AsyncAPIClient, is_async=True)
-
-
-def _divert_requests(base_class: Any, *, is_async: bool) -> None:
-    """Every request passes here, before the client's own credentials or URL are used."""
-    attempt = base_class._attempt_request
-
-    @wraps(attempt)
-    def attempt_on_practice(self: Any, *args: Any, **kwargs: Any) -> Any:
-        if api := _diverted_to(self._client):
-            self = api.async_client() if is_async else api.client()
-        return attempt(self, *args, **kwargs)
-
-    base_class._attempt_request = attempt_on_practice
+def _divert_the_sdk() -> None:
+    sdk.load()
+    sdk.divert_new_clients(partial(_options, is_new=True))
+    sdk.divert_requests(partial(_options, is_new=False))

@@ -7,11 +7,10 @@ from functools import cache, partial
 from urllib.request import getproxies_environment
 
 from grader.language import say
-from grader.practice import connection
+from grader.practice import connection, sdk
 from grader.practice.api import PracticeAPI
-from grader.practice.clients import divert_new_clients
-from grader.practice.live.account import ADDRESS_VARIABLE, KEY_VARIABLE, PRACTICE_KEY, set_aside
-from grader.practice.live.clients import is_live
+from grader.practice.clients import client_options, transport_of
+from grader.practice.live.credentials import ADDRESS_VARIABLE, KEY_VARIABLE, PRACTICE_KEY, set_aside
 from grader.practice.server import LOOPBACK, serving
 
 
@@ -20,17 +19,17 @@ def main(arguments: list[str]) -> None:
 
     connection.live_by_default = "--live" in arguments
     api = PracticeAPI(clock=time.monotonic)
-    divert_new_clients(partial(_unless_live, api))
+    sdk.divert_new_clients(partial(_unless_connected, api))
     with serving(api) as url:
         _divert_other_programs(url)
         IPKernelApp.launch_instance([word for word in arguments if word != "--live"])
 
 
-def _unless_live(api: PracticeAPI, http_client: object) -> PracticeAPI | None:
-    if is_live(http_client):
+def _unless_connected(api: PracticeAPI, http_client: object, is_async: bool) -> sdk.Options | None:
+    if transport_of(http_client):
         return None
     _say_so_once()
-    return api
+    return client_options(api, pinned=False, is_async=is_async)
 
 
 @cache

@@ -126,18 +126,22 @@ class _Layout:
         if explicit is None:
             self._mark(self._request.body)
         elif explicit != mark.get("ttl", "5m"):
-            raise Rejection("cache_control: ttl must match that of the last block's cache_control")
+            raise Rejection(
+                "mark-ttl", "cache_control: ttl must match that of the last block's cache_control"
+            )
 
     def _check_marks(self) -> None:
         if self._marks > MAX_BREAKPOINTS:
             raise Rejection(
+                "marks",
                 f"A maximum of {MAX_BREAKPOINTS} blocks with cache_control may be provided. "
-                f"Found {self._marks}."
+                f"Found {self._marks}.",
             )
         lives = list(self._breakpoints.values())
         if "5m" in lives and "1h" in lives[lives.index("5m") :]:
             raise Rejection(
+                "mark-ttl",
                 "cache_control.ttl: a ttl='1h' cache_control block must not come after a ttl='5m' "
                 "cache_control block. Note that blocks are processed in the following order: "
-                "`tools`, `system`, `messages`."
+                "`tools`, `system`, `messages`.",
             )

@@ -23,7 +23,7 @@ _END_TOKENS = 3
 
 
 @dataclass(frozen=True)
-class Part:
+class WrittenBlock:
     """One block, as the text that the model writes for it: JSON in the case of a call."""
 
     kind: Literal["thinking", "text", "tool_use"]
@@ -31,7 +31,7 @@ class Part:
     tokens: int
     name: str = ""
 
-    def cut(self, tokens: int) -> "Part":
+    def cut(self, tokens: int) -> "WrittenBlock":
         length = len(self.text) * tokens // self.tokens
         if self.kind == "tool_use":
             # Without its last two characters, the last value cannot pass for complete.
@@ -41,7 +41,7 @@ class Part:
 
 @dataclass
 class Reply:
-    parts: list[Part] = field(default_factory=list)
+    parts: list[WrittenBlock] = field(default_factory=list)
     stop_reason: str = "end_turn"
     stop_sequence: str | None = None
     improvised: bool = False
@@ -96,7 +96,7 @@ def as_message(reply: Reply, request: Request, prompt: Prompt, usage: Json, seed
     }
 
 
-def _block(part: Part, prompt: Prompt, seed: bytes) -> Json:
+def _block(part: WrittenBlock, prompt: Prompt, seed: bytes) -> Json:
     if part.kind == "text":
         return {"type": "text", "text": part.text}
     if part.kind == "thinking":
@@ -116,27 +116,27 @@ def _tokens(request: Request, text: str) -> int:
     return round(estimate(text.encode(), WEIGHTS[request.model.tokenizer])) + _END_TOKENS
 
 
-def _parts(request: Request, draft: Draft) -> list[Part]:
+def _parts(request: Request, draft: Draft) -> list[WrittenBlock]:
     model, setting = request.model, request.thinking
     shown = setting.get("display") or ("summarized" if model.shows_thinking else "omitted")
     parts = []
     if _thinks(request, draft):
         summary = say("practice.thinking") if shown == "summarized" else ""
-        parts.append(Part("thinking", summary, THINKING_TOKENS))
+        parts.append(WrittenBlock("thinking", summary, THINKING_TOKENS))
 
     between_calls = draft.calls and _follows_a_result(request)
     for text in draft.texts:
         if between_calls and model.narrates_in_thinking:
             visible = shown == "summarized" or setting["type"] == "between_tools"
-            parts.append(Part("thinking", text if visible else "", _tokens(request, text)))
+            parts.append(WrittenBlock("thinking", text if visible else "", _tokens(request, text)))
         else:
-            parts.append(Part("text", text, _tokens(request, text)))
+            parts.append(WrittenBlock("text", text, _tokens(request, text)))
 
     framing = round(WEIGHTS[model.tokenizer].call)
     for call in draft.calls:
         text = json.dumps(call.input, ensure_ascii=False, allow_nan=False)
         parts.append(
-            Part("tool_use", text, framing + _tokens(request, call.name + text), call.name)
+            WrittenBlock("tool_use", text, framing + _tokens(request, call.name + text), call.name)
         )
     return parts
 
@@ -170,7 +170,9 @@ def _stop_at_sequence(reply: Reply, request: Request) -> None:
         if found and part.kind == "text":
             end, sequence = min(found)
             text = part.text[: end - len(sequence)]
-            reply.parts[index:] = [Part("text", text, _tokens(request, text))] if text else []
+            reply.parts[index:] = (
+                [WrittenBlock("text", text, _tokens(request, text))] if text else []
+            )
             reply.stop_reason, reply.stop_sequence = "stop_sequence", sequence
             return
 

@@ -20,7 +20,7 @@ class Turn:
 class Request:
     def __init__(self, body: Json) -> None:
         if body["model"] not in MODELS:
-            raise Rejection(f"model: {body['model'][:200]}", 404)
+            raise Rejection("unknown-model", f"model: {body['model'][:200]}", 404)
         self.model = MODELS[body["model"]]
         if body.get("output_format"):  # The field's name while structured outputs were in beta.
             config = {"format": body["output_format"], **body.get("output_config", {})}

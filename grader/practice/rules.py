@@ -19,19 +19,24 @@ def check_rules(request: Request) -> None:
 def _check_tools(request: Request) -> None:
     names = {tool["name"] for tool in request.tools}
     if len(names) < len(request.tools):
-        raise Rejection("tools: Tool names must be unique.")
+        raise Rejection("duplicate-tool", "tools: Tool names must be unique.")
     for index, tool in enumerate(request.tools):
         if not tool["input_schema"].keys().isdisjoint(("oneOf", "allOf", "anyOf")):
             raise Rejection(
+                "top-level-union",
                 f"tools.{index}.custom.input_schema: "
-                "input_schema does not support oneOf, allOf, or anyOf at the top level"
+                "input_schema does not support oneOf, allOf, or anyOf at the top level",
             )
     if request.forced_name is not None and request.forced_name not in names:
-        raise Rejection(f"Tool '{request.forced_name[:200]}' not found in provided tools")
+        raise Rejection(
+            "unknown-tool", f"Tool '{request.forced_name[:200]}' not found in provided tools"
+        )
     if not names and request.body.get("tool_choice", {}).get("type") == "any":
-        raise Rejection("tool_choice.any may only be specified while providing tools")
+        raise Rejection("no-tools", "tool_choice.any may only be specified while providing tools")
     if request.forced and not request.model.forcing:
-        raise Rejection('tool_choice: type "tool" and "any" are not supported for this model.')
+        raise Rejection(
+            "forcing", 'tool_choice: type "tool" and "any" are not supported for this model.'
+        )
 
 
 def _check_thinking(request: Request) -> None:
@@ -42,23 +47,30 @@ def _check_thinking(request: Request) -> None:
             if "adaptive" in accepted
             else ""
         )
-        raise Rejection(f'"thinking.type.{kind}" is not supported for this model.{advice}')
+        raise Rejection(
+            "thinking-type", f'"thinking.type.{kind}" is not supported for this model.{advice}'
+        )
     if kind != "enabled":
         return
     if request.forced:
-        raise Rejection("Thinking may not be enabled when tool_choice forces tool use.")
+        raise Rejection(
+            "thinking-forced", "Thinking may not be enabled when tool_choice forces tool use."
+        )
     if request.body.get("max_tokens", float("inf")) <= request.thinking["budget_tokens"]:
-        raise Rejection("`max_tokens` must be greater than `thinking.budget_tokens`.")
+        raise Rejection(
+            "thinking-budget", "`max_tokens` must be greater than `thinking.budget_tokens`."
+        )
 
 
 def _check_effort(request: Request) -> None:
     levels = request.model.efforts
     if request.effort and not levels:
-        raise Rejection("This model does not support the effort parameter.")
+        raise Rejection("effort", "This model does not support the effort parameter.")
     if request.effort and request.effort not in levels:
         raise Rejection(
+            "effort",
             f"This model does not support effort level '{request.effort}'. "
-            f"Supported levels: {', '.join(levels)}."
+            f"Supported levels: {', '.join(levels)}.",
         )
 
 
@@ -71,9 +83,9 @@ def _check_sampling(request: Request) -> None:
     }
     for name in changed:
         if changed[name] and not request.model.sampling:
-            raise Rejection(f"`{name}` is deprecated for this model.")
+            raise Rejection("sampling", f"`{name}` is deprecated for this model.")
     if changed["temperature"] and request.thinking["type"] == "enabled":
-        raise Rejection("`temperature` may only be set to 1 when thinking is enabled.")
+        raise Rejection("sampling", "`temperature` may only be set to 1 when thinking is enabled.")
 
 
 def _check_output_limits(request: Request) -> None:
@@ -81,13 +93,17 @@ def _check_output_limits(request: Request) -> None:
     max_tokens = body.get("max_tokens", 1)
     if max_tokens > model.max_output:
         raise Rejection(
+            "max-tokens",
             f"max_tokens: {max_tokens} > {model.max_output}, which is the maximum allowed "
-            f"number of output tokens for {model.id}"
+            f"number of output tokens for {model.id}",
         )
     if max_tokens == 0 and (request.forced or body.get("stream") or request.output_schema):
         raise Rejection(
+            "max-tokens-zero",
             "max_tokens: 0 cannot be combined with streaming, structured outputs "
-            "or a tool_choice that forces tool use."
+            "or a tool_choice that forces tool use.",
         )
     if not all(sequence.strip() for sequence in request.stop_sequences):
-        raise Rejection("stop_sequences: each stop sequence must contain non-whitespace")
+        raise Rejection(
+            "stop-sequence", "stop_sequences: each stop sequence must contain non-whitespace"
+        )

@@ -31,6 +31,11 @@ _OTHER_FIELDS = (
 )
 # Tags of ours that choose a branch. They are no part of the path that an error shows.
 _LIST, _SINGLE, _OTHER = "<list>", "<single>", "<other>"
+_CODES = {
+    "tool_choice": "choice-shape",
+    "tool_choice.none.disable_parallel_tool_use": "flag-on-none",
+    "tool_choice.tool.name": "no-name",
+}
 _WORDING = {
     "dict_type": "Input should be an object",
     "list_type": "Input should be a valid array",
@@ -39,15 +44,17 @@ _WORDING = {
 
 def read_body(body: bytes) -> Json:
     if len(body) > MAX_BODY_BYTES:
-        raise Rejection(say("practice.too-large", megabytes=MAX_BODY_BYTES // 1_000_000), 413)
+        raise Rejection(
+            "too-large", say("practice.too-large", megabytes=MAX_BODY_BYTES // 1_000_000), 413
+        )
     try:
         parsed = from_json(body, allow_inf_nan=False)
     except ValueError as error:
         if "recursion limit" in str(error):
-            raise Rejection(say("practice.too-deep", levels=MAX_NESTING)) from None
-        raise Rejection(f"The request body is not valid JSON: {error}") from None
+            raise Rejection("too-deep", say("practice.too-deep", levels=MAX_NESTING)) from None
+        raise Rejection("not-json", f"The request body is not valid JSON: {error}") from None
     if not isinstance(parsed, dict):
-        raise Rejection("The request body must be a JSON object.")
+        raise Rejection("not-json", "The request body must be a JSON object.")
     return parsed
 
 
@@ -64,15 +71,17 @@ def _rejection(error: ErrorDetails) -> Rejection:
     if kind == "lacking":
         feature = found.get("type") if _OTHER in error["loc"][-1:] else steps[-1]
         return lacking(path, str(feature)[:200])
+    code = _CODES.get(path, "shape")
     if kind == "union_tag_not_found":
-        return Rejection(f"{path}.type: Field required")
+        return Rejection(code, f"{path}.type: Field required")
     if kind == "union_tag_invalid":
         known = error["ctx"]["expected_tags"].replace(f", '{_OTHER}'", "")
         return Rejection(
+            code,
             f"{path}: Input tag '{error['ctx']['tag'][:200]}' found using 'type' "
-            f"does not match any of the expected tags: {known}"
+            f"does not match any of the expected tags: {known}",
         )
-    return Rejection(f"{path}: {_WORDING.get(kind, error['msg'])}")
+    return Rejection(code, f"{path}: {_WORDING.get(kind, error['msg'])}")
 
 
 def _object(required: Json, optional: Json | None = None, *, closed: bool = True) -> CoreSchema:

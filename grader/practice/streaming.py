@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pydantic_core import to_json
 
 from grader.practice.exchange import Json
-from grader.practice.reply import Part
+from grader.practice.reply import WrittenBlock
 
 FRAGMENT_LENGTH = 16
 _STOP_FIELDS = ("stop_reason", "stop_sequence", "stop_details")
@@ -22,14 +22,14 @@ _EMPTY: dict[str, Json] = {
 }
 
 
-def as_event_stream(message: Json, parts: Sequence[Part]) -> bytes:
+def as_event_stream(message: Json, parts: Sequence[WrittenBlock]) -> bytes:
     return b"".join(
         b"event: %b\ndata: %b\n\n" % (event["type"].encode(), to_json(event))
         for event in _events(message, parts)
     )
 
 
-def _events(message: Json, parts: Sequence[Part]) -> Iterator[Json]:
+def _events(message: Json, parts: Sequence[WrittenBlock]) -> Iterator[Json]:
     usage = message["usage"]
     so_far = usage | {"output_tokens": min(1, usage["output_tokens"])}
     del so_far["output_tokens_details"]
@@ -53,7 +53,7 @@ def _events(message: Json, parts: Sequence[Part]) -> Iterator[Json]:
     yield {"type": "message_stop"}
 
 
-def _deltas(block: Json, part: Part) -> Iterator[Json]:
+def _deltas(block: Json, part: WrittenBlock) -> Iterator[Json]:
     kind, field = _DELTAS[part.kind]
     if part.kind == "tool_use":
         yield {"type": kind, field: ""}

@@ -34,10 +34,6 @@ _UNSUPPORTED = {
 _PATTERN_PART = re.compile(r"(\\[1-9bBk]|\(\?<?[=!]|\(\?P=)|\\.|\[(?:\\.|[^\]\\])*\]?")
 
 
-class _Unsupported(Exception):
-    pass
-
-
 def check_strict_schemas(request: Request) -> None:
     schemas = {
         f"tools.{index}.custom": tool["input_schema"]
@@ -46,8 +42,9 @@ def check_strict_schemas(request: Request) -> None:
     }
     if len(schemas) > MAX_STRICT_TOOLS:
         raise Rejection(
+            "strict-limit",
             f"Too many strict tools ({len(schemas)}). The maximum number of strict tools supported "
-            f"is {MAX_STRICT_TOOLS}. Try reducing the number of tools marked as strict."
+            f"is {MAX_STRICT_TOOLS}. Try reducing the number of tools marked as strict.",
         )
     if request.output_schema is not None:
         schemas["output_config.format.schema"] = request.output_schema
@@ -58,8 +55,8 @@ def check_strict_schemas(request: Request) -> None:
     for path, schema in schemas.items():
         try:
             nodes = _checked_nodes(schema, request.model.standard_keywords_only)
-        except _Unsupported as fault:
-            raise Rejection(f"{path}: {fault}") from None
+        except Rejection as fault:
+            raise Rejection(fault.code, f"{path}: {fault}") from None
         optional.append(sum(len(_optional_names(node)) for node in nodes))
         unions.append(sum(_is_union(p) for n in nodes for p in n.get("properties", {}).values()))
     _check_totals(optional, unions)
@@ -68,23 +65,26 @@ def check_strict_schemas(request: Request) -> None:
 def _check_totals(optional: list[int], unions: list[int]) -> None:
     if sum(optional) > MAX_OPTIONAL:
         raise Rejection(
+            "strict-limit",
             f"Schemas contains too many optional parameters ({sum(optional)}), which would make "
             "grammar compilation inefficient. Reduce the number of optional parameters in your "
-            f"tool schemas (limit: {MAX_OPTIONAL})."
+            f"tool schemas (limit: {MAX_OPTIONAL}).",
         )
     if sum(unions) > MAX_UNIONS:
         raise Rejection(
+            "strict-limit",
             f"Schemas contains too many parameters with union types ({sum(unions)} parameters "
             "with type arrays or anyOf). This causes exponential compilation cost. Reduce the "
             "number of nullable or union-typed parameters "
-            f"(limit: {MAX_UNIONS} parameters with unions)."
+            f"(limit: {MAX_UNIONS} parameters with unions).",
         )
     # The documented limits allow exactly 24 optionals or 16 unions, but in recordings the API
     # refuses a single schema that has them all.
     if MAX_OPTIONAL in optional or MAX_UNIONS in unions:
         raise Rejection(
+            "strict-limit",
             "Schema is too complex for compilation. "
-            "Try reducing the number of tools or simplifying tool schemas."
+            "Try reducing the number of tools or simplifying tool schemas.",
         )
 
 
@@ -122,10 +122,10 @@ def _children(node: Json, *keywords: str) -> Iterator[Json]:
             yield child
 
 
-def _not_supported(node: Json, *keywords: str) -> _Unsupported:
+def _not_supported(node: Json, *keywords: str) -> Rejection:
     kind = node.get("type")
     subject = f"For '{kind}' type, property" if isinstance(kind, str) else "Schema keyword"
-    return _Unsupported(f"{subject} '{', '.join(keywords)[:200]}' is not supported")
+    return Rejection("strict-keyword", f"{subject} '{', '.join(keywords)[:200]}' is not supported")
 
 
 def _check_node(node: Json, standard_only: bool) -> None:
@@ -133,24 +133,28 @@ def _check_node(node: Json, standard_only: bool) -> None:
     if refused:
         raise _not_supported(node, *sorted(refused))
     if not node.keys() & _FORMS:
-        raise _Unsupported("Invalid schema: Schema type is missing")
+        raise Rejection("strict-type", "Invalid schema: Schema type is missing")
     if "anyOf" in node and "type" in node:
-        raise _Unsupported("For 'anyOf', 'type' is not supported")
+        raise Rejection("strict-type", "For 'anyOf', 'type' is not supported")
     kinds = node.get("type", [])
     if "object" in kinds and node.get("additionalProperties") is not False:
-        raise _Unsupported(
-            "For 'object' type, 'additionalProperties' must be explicitly set to false"
+        raise Rejection(
+            "open-object",
+            "For 'object' type, 'additionalProperties' must be explicitly set to false",
         )
     if node.get("minItems", 0) > 1:
-        raise _Unsupported(
-            "For 'array' type, 'minItems' values other than 0 or 1 are not supported"
+        raise Rejection(
+            "strict-keyword",
+            "For 'array' type, 'minItems' values other than 0 or 1 are not supported",
         )
     if "string" in kinds and node.get("format", "date") not in _FORMATS:
-        raise _Unsupported(f"For 'string' type, format '{node['format'][:200]}' is not supported")
+        raise Rejection(
+            "strict-format", f"For 'string' type, format '{node['format'][:200]}' is not supported"
+        )
     if any(isinstance(value, dict | list) for value in (*node.get("enum", ()), node.get("const"))):
-        raise _Unsupported("Invalid schema: 'enum' and 'const' values must be scalars")
+        raise Rejection("strict-enum", "Invalid schema: 'enum' and 'const' values must be scalars")
     for feature in filter(None, _PATTERN_PART.findall(node.get("pattern", ""))):
-        raise _Unsupported(f"Unsupported regex feature in pattern field: {feature}")
+        raise Rejection("strict-pattern", f"Unsupported regex feature in pattern field: {feature}")
 
 
 def _check_references(root: Json, nodes: list[Json]) -> None:
@@ -160,21 +164,25 @@ def _check_references(root: Json, nodes: list[Json]) -> None:
         if "$ref" in node:
             target = id(_resolve(root, node["$ref"]))
             if target not in needs:
-                raise _Unsupported(f"Invalid schema: Unresolved reference '{node['$ref'][:200]}'")
+                raise Rejection(
+                    "strict-reference",
+                    f"Invalid schema: Unresolved reference '{node['$ref'][:200]}'",
+                )
             needs[id(node)].append(target)
             names[target] = node["$ref"].rpartition("/")[2]
     try:
         TopologicalSorter(needs).prepare()
     except CycleError as error:
         cycle = [names[step] for step in error.args[1][1:] if step in names]
-        raise _Unsupported(
+        raise Rejection(
+            "strict-reference",
             "Invalid schema: Circular reference detected in schema definitions: "
             f"{' -> '.join([*cycle, cycle[0]])[:200]}. "
-            "Self-referencing or mutually-referencing definitions are not supported."
+            "Self-referencing or mutually-referencing definitions are not supported.",
         ) from None
 
 
 def _resolve(root: Json, reference: str) -> Any:
     if unquote(reference).partition("/")[0] != "#":
-        raise _Unsupported("Invalid schema: External references are not supported")
+        raise Rejection("strict-reference", "Invalid schema: External references are not supported")
     return pointed_at(root, reference)

@@ -14,7 +14,6 @@ import grader
 from grader import practice
 from grader.checking import crashes
 from grader.checking.limits import LimitedRun
-from grader.checking.sdk import load_sdk
 from grader.checking.unattended import InputNotAvailable, swapped
 from grader.checking.verdict import Place, Status, Verdict
 from grader.language import Message
@@ -53,8 +52,7 @@ class Shell:
             compile_cell(source)
         except NOT_PYTHON as error:
             return _not_python(error)
-        load_sdk()
-        run = LimitedRun(self.namespace, CELL_STEPS, CELL_SHARE)
+        run = LimitedRun(self.namespace, CELL_STEPS, 8)
         with only_practice(self._api):
             run.run(lambda: self._execute(source))
         if run.stopped_by:

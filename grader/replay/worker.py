@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from grader.checking.sdk import load_sdk
 from grader.language import speaking
+from grader.practice.sdk import load as load_sdk
 from grader.replay.notebook import Supervision, check_notebook
 from grader.replay.results import Result
 from grader.replay.supervisor import Lost

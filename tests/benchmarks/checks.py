@@ -14,7 +14,7 @@ from unittest.mock import patch
 from grader.lessons.cells import cells_of
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import all_tasks, tasks_of
-from grader.practice.exchange import Log
+from grader.practice.exchange import ExchangeLog
 from grader.replay.shell import Shell
 from tests.benchmarks.practice import mock_client
 from tests.benchmarks.timing import Row, median_time, side_by_side
@@ -45,7 +45,7 @@ def check_times():
 
 def against_the_sdk_alone(task, check):
     """The baseline sends the same requests, and gets the same replies from a mock transport."""
-    with patch.object(Log, "add", autospec=True, side_effect=Log.add) as logged:
+    with patch.object(ExchangeLog, "add", autospec=True, side_effect=ExchangeLog.add) as logged:
         check()
     exchanges = [call.args[1] for call in logged.call_args_list]
     replies = cycle(json.dumps(exchange.response).encode() for exchange in exchanges)

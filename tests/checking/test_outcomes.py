@@ -113,7 +113,7 @@ def test_a_renamed_copy_beside_the_starter_is_pointed_out():
 @pytest.fixture
 def short_backstop(monkeypatch):
     TASK.check(namespace_of(RIGHT))  # Loads the SDK.
-    monkeypatch.setattr(limits, "BACKSTOP_SECONDS", 0.2)
+    monkeypatch.setattr(limits, "CHECK_SECONDS", 0.2)
 
 
 @pytest.mark.usefixtures("short_backstop")

@@ -24,10 +24,12 @@ def assert_fully_worded(exercise):
 
 @each_code_task
 def test_the_solution_passes_on_replies_that_are_not_improvised(task, language, monkeypatch):
-    from grader.practice.exchange import Log
+    from grader.practice.exchange import ExchangeLog
 
-    exchanges, add = [], Log.add
-    monkeypatch.setattr(Log, "add", lambda log, e, size: (exchanges.append(e), add(log, e, size)))
+    exchanges, add = [], ExchangeLog.add
+    monkeypatch.setattr(
+        ExchangeLog, "add", lambda log, e, size: (exchanges.append(e), add(log, e, size))
+    )
     verdict = verdict_on(task, task.solution(language), language)
     with speaking(language):
         assert verdict.passed, render.text("explanation", verdict=verdict)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from grader.practice import PracticeAPI, cost
-from grader.practice.live import account
+from grader.practice.live import credentials
 from grader.practice.live.budget import BUDGET
 from tests.practice.programs import pointed_at
 
@@ -70,4 +70,4 @@ def billed_api():
         finally:
             server.shutdown()
             BUDGET.__init__()
-            account._typed.clear()
+            credentials._typed.clear()

@@ -228,7 +228,7 @@ def test_a_script_that_raises_is_a_500_that_is_not_retried():
 
 def test_the_stand_ins_own_refusal_passes_through(monkeypatch):
     def refuse(*_, **__):
-        raise Rejection("tools: too large to fill")
+        raise Rejection("cannot-fill", "tools: too large to fill")
 
     monkeypatch.setattr("grader.practice.standin.compose", refuse)
     with pytest.raises(anthropic.BadRequestError, match="too large to fill"):

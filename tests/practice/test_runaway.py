@@ -4,7 +4,7 @@ import anthropic
 import pytest
 
 from grader.practice import LoopStopped, PracticeAPI, RunawayLoop, connect, practice_of
-from grader.practice.exchange import KEPT_EXCHANGES, Exchange, Log
+from grader.practice.exchange import KEPT_EXCHANGES, Exchange, ExchangeLog
 from grader.practice.runaway import MAX_FORCED_TURNS
 from tests.practice.account import CALLS, scripted
 from tests.practice.bodies import ANY, FORCED, body, result, user
@@ -86,7 +86,7 @@ def test_a_request_limit_counts_refused_requests_too():
 
 @pytest.mark.parametrize(("size", "kept"), [(1, KEPT_EXCHANGES), (5_000_000, 3), (30_000_000, 1)])
 def test_the_log_keeps_only_the_latest_exchanges(size, kept):
-    log, added = Log(bounded=True), [Exchange({"n": n}, 200, {}) for n in range(1500)]
+    log, added = ExchangeLog(bounded=True), [Exchange({"n": n}, 200, {}) for n in range(1500)]
     for exchange in added:
         log.add(exchange, size)
     assert log.exchanges == added[-kept:]

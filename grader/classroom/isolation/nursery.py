@@ -11,12 +11,12 @@ import socket
 import sys
 from collections import Counter
 
-from grader.checking.sdk import load_sdk
 from grader.classroom.isolation import sandbox
 from grader.classroom.isolation.protocol import EVENT, Paper
 from grader.classroom.isolation.worker import mark, work
 from grader.classroom.syllabus import lesson_named
 from grader.lessons.cells import issued_cells
+from grader.practice.sdk import load as load_sdk
 
 MAX_REQUEST = 65_536
 REHEARSE_AT = 3

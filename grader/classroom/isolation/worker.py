@@ -11,11 +11,11 @@ from typing import BinaryIO, NoReturn
 
 import psutil
 
-from grader.checking.sdk import load_sdk
 from grader.classroom.isolation import protocol, sandbox
 from grader.classroom.isolation.modules import importable
 from grader.classroom.isolation.protocol import EVENT, Event, Paper
 from grader.classroom.marks import Mark
+from grader.practice.sdk import load as load_sdk
 from grader.replay.notebook import Supervision, check_notebook
 from grader.store.answers import SavedAnswer
 from grader.store.notebook_file import NotebookFile

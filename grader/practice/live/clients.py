@@ -7,70 +7,64 @@ import httpx2
 from anthropic import DefaultAsyncHttpxClient, DefaultHttpxClient
 
 from grader.language import say
+from grader.practice.clients import http_client_on
 from grader.practice.errors import Rejection
-from grader.practice.live.account import Account, find_account
+from grader.practice.live.billed_request import BilledRequest
 from grader.practice.live.budget import BUDGET, keep_reporting
-from grader.practice.live.passage import Passage
+from grader.practice.live.credentials import Credentials, find_credentials
 
 
 def live_options(cap: float | None, *, is_async: bool) -> dict[str, Any]:
-    account = find_account()
+    credentials = find_credentials()
     if cap is not None:
         BUDGET.set_cap(cap)
     keep_reporting()
-    host = httpx2.URL(account.address).host
+    host = httpx2.URL(credentials.address).host
     print(say("live.connected", host=host), BUDGET.summary(), file=sys.stderr)
-    http_client = (
-        httpx2.AsyncClient(transport=AsyncLiveTransport(account), trust_env=False)
-        if is_async
-        else httpx2.Client(transport=LiveTransport(account), trust_env=False)
-    )
-    return {"api_key": "hidden", "base_url": account.address, "http_client": http_client}
-
-
-def is_live(http_client: object) -> bool:
-    return isinstance(getattr(http_client, "_transport", None), LiveTransport | AsyncLiveTransport)
+    transport = (AsyncLiveTransport if is_async else LiveTransport)(credentials)
+    http_client = http_client_on(transport, is_async=is_async)
+    return {"api_key": "hidden", "base_url": credentials.address, "http_client": http_client}
 
 
 class LiveTransport(httpx2.BaseTransport):
-    def __init__(self, account: Account) -> None:
-        self._account = account
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
         self._network = DefaultHttpxClient(follow_redirects=False)
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         request.read()
         try:
-            passage = Passage(request, self._account)
+            billed = BilledRequest(request, self._credentials)
         except Rejection as rejection:
             return _refused(rejection)
-        with passage.sending() as signed:
+        with billed.sending() as signed:
             reply = self._network.send(signed, stream=True)
-        if passage.is_streamed(reply):
-            return passage.streamed(reply)
+        if billed.is_streamed(reply):
+            return billed.streamed(reply)
         reply.read()
-        return passage.whole(reply)
+        return billed.whole(reply)
 
     def close(self) -> None:
         self._network.close()
 
 
 class AsyncLiveTransport(httpx2.AsyncBaseTransport):
-    def __init__(self, account: Account) -> None:
-        self._account = account
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
         self._network = DefaultAsyncHttpxClient(follow_redirects=False)
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         await request.aread()
         try:
-            passage = Passage(request, self._account)
+            billed = BilledRequest(request, self._credentials)
         except Rejection as rejection:
             return _refused(rejection)
-        with passage.sending() as signed:
+        with billed.sending() as signed:
             reply = await self._network.send(signed, stream=True)
-        if passage.is_streamed(reply):
-            return passage.streamed(reply)
+        if billed.is_streamed(reply):
+            return billed.streamed(reply)
         await reply.aread()
-        return passage.whole(reply)
+        return billed.whole(reply)
 
     async def aclose(self) -> None:
         await self._network.aclose()

@@ -6,7 +6,7 @@ from anthropic import AnthropicError
 from pydantic_core import from_json, to_json
 
 from grader.language import CourseError, say
-from grader.practice.live.account import Account
+from grader.practice.live.credentials import Credentials
 from grader.practice.models import AS_OF
 
 _NO_CREDIT = ("credit balance", "usage limit", "spend limit")
@@ -20,14 +20,14 @@ class LiveError(CourseError, AnthropicError):
         return [f"{type(self).__name__}: {self}"]
 
 
-def explained(status: int, body: bytes, account: Account) -> bytes:
+def explained(status: int, body: bytes, credentials: Credentials) -> bytes:
     """An error body for the SDK to raise. Trouble with the account is raised here instead.
 
     Exhausted credit arrives as a 400, which a lesson would take for a mistake in the request.
     """
-    body = account.without_key(body)
+    body = credentials.without_key(body)
     if status == 401:
-        account.forget_typed_key()
+        credentials.forget_typed_key()
         raise LiveError("live.key-refused")
     message = ""
     with suppress(ValueError, LookupError, TypeError):  # A proxy may answer in HTML.

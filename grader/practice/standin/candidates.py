@@ -6,9 +6,9 @@ from typing import NamedTuple
 from grader.practice.exchange import Json
 from grader.practice.memo import memoised
 from grader.practice.standin.fields import kind_of, sources_of
-from grader.practice.standin.looks import Mention
 from grader.practice.standin.mentions import MOST_QUOTED, Mentions
 from grader.practice.standin.notation import operation_words
+from grader.practice.standin.scanning import Mention
 from grader.practice.standin.words import DIRECTIONS, Ideas, affirmed, cues, ideas, words_of
 
 _TOLD_BY_LOOK = ("email", "url", "phone", "date", "date-time")

@@ -17,7 +17,7 @@ READ_CHARACTERS = 4_000
 STUDIED_CHARACTERS = 2_000
 """The same for improvising, which goes word by word."""
 MOST_FOLLOW_UPS = 20
-_SAME_TASK = re.compile(
+_SAME_GOAL = re.compile(
     r"\b(?:again|retry|summar|sum up|so far|json|invalid|missing|tool|otra vez|de nuevo|reintent"
     r"|resum|hasta ahora|inv[aá]lid|falta|herramienta)",
     re.IGNORECASE,
@@ -27,13 +27,13 @@ _SAME_TOPIC = re.compile(r"\W*(?:and|what about|how about|y)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Result:
+class ToolResult:
     text: str
     failed: bool
 
 
 @dataclass
-class Task:
+class Goal:
     system: str
     setting: str
     """How the system prompt and the first tools' descriptions begin."""
@@ -45,7 +45,7 @@ class Task:
     """The question before an opening such as "And in Lima?"."""
     known: CourseText | None = None
     calls: Counter[str] = field(default_factory=Counter)
-    results: list[Result] = field(default_factory=list)
+    results: list[ToolResult] = field(default_factory=list)
 
     @property
     def reach(self) -> int:
@@ -62,33 +62,33 @@ class Task:
         return language_of(self.words[:500]) or language_of(self.setting) or LANGUAGES[0]
 
 
-def read_task(request: Json, tool_names: Collection[str]) -> Task:
+def read_goal(request: Json, tool_names: Collection[str]) -> Goal:
     system = clipped(_text(request.get("system", "")))
     descriptions = (tool.get("description", "")[:200] for tool in request.get("tools", ())[:3])
-    task = Task(system, " ".join([system[:200], *descriptions]))
+    goal = Goal(system, " ".join([system[:200], *descriptions]))
     messages = request["messages"]
     for index in reversed(range(len(messages))):
         blocks = as_blocks(messages[index]["content"])
         results = [block for block in blocks if block["type"] == "tool_result"]
         for block in blocks:
             if block["type"] == "tool_use":
-                task.calls[block["name"]] += 1
+                goal.calls[block["name"]] += 1
         if messages[index]["role"] != "assistant" and (said := clipped(_text(blocks))):
-            if task.opening:
-                task.follow_ups.append(task.opening)
-            task.opening, task.known = said, recognise(said)
+            if goal.opening:
+                goal.follow_ups.append(goal.opening)
+            goal.opening, goal.known = said, recognise(said)
             continues = results or _continues(said, messages[index - 1], tool_names)
-            if task.known or not continues or len(task.follow_ups) > MOST_FOLLOW_UPS:
-                if not task.known and _SAME_TOPIC.match(said):
-                    task.topic = _last_question(messages[:index])
+            if goal.known or not continues or len(goal.follow_ups) > MOST_FOLLOW_UPS:
+                if not goal.known and _SAME_TOPIC.match(said):
+                    goal.topic = _last_question(messages[:index])
                 break
         for result in reversed(results):
-            task.results.append(
-                Result(_text(result.get("content", "")), bool(result.get("is_error")))
+            goal.results.append(
+                ToolResult(_text(result.get("content", "")), bool(result.get("is_error")))
             )
-    task.results.reverse()
-    task.known = task.known or recognise(task.system)
-    return task
+    goal.results.reverse()
+    goal.known = goal.known or recognise(goal.system)
+    return goal
 
 
 def clipped(text: str, most: int = READ_CHARACTERS) -> str:
@@ -101,7 +101,7 @@ def _continues(said: str, before: Json, tool_names: Collection[str]) -> bool:
     return (
         before["role"] != "assistant"
         or answers_a_question
-        or bool(_SAME_TASK.search(said))
+        or bool(_SAME_GOAL.search(said))
         or (len(said) < 100 and bool(_REMINDER.fullmatch(said)))
         or any(name in said for name in tool_names)
     )

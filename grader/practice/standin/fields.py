@@ -33,7 +33,7 @@ _SOURCES_BY_NAME = {
 _NAMED = re.compile(
     r"(?P<given>(?:first|given)_?name)|(?P<surname>(?:last|family|sur)_?name|apellidos?)"
     r"|(?P<recipient>to|recipients?|destinatarios?)|(?P<path>.*(?:path|file_?name|directory)|ruta)"
-    r"|(?P<address>street|address|calle|direccion)|(?P<text>sql|prompt|input|task)"
+    r"|(?P<address>street|address|calle|direccion)|(?P<text>sql|prompt|input|goal)"
     r"|(?P<date>when|cuando)|(?P<code>.*code)",
     re.IGNORECASE,
 )

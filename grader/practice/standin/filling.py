@@ -77,7 +77,7 @@ def fill(schema: Json, evidence: Evidence) -> Filled:
         value = filler.value(schema, _Field((), "", evidence.facts, variant=attempt))
         if not filler.schemas.needs_validation or _is_valid(value, schema):
             return Filled(value, dict(filler.origins), filler.mentions)
-    raise Rejection(say("standin.cannot-fill"))
+    raise Rejection("cannot-fill", say("standin.cannot-fill"))
 
 
 def _is_valid(value: Any, schema: Json) -> bool:
@@ -198,7 +198,7 @@ class _Filler:
         leading, least = schema.get("prefixItems", []), schema.get("minItems", 0)
         self.schemas.spend(least)
         items: list[Any] = []
-        looks: list[list[str]] = []
+        first_kinds: list[list[str]] = []
         insists = field.insists and self.evidence.instruction is not None
         most = int(schema.get("maxItems", max(int(least), len(known), 20)))
         while len(items) < most:
@@ -218,8 +218,8 @@ class _Filler:
             item_schema = leading[index] if index < len(leading) else schema.get("items", True)
             value = self.value(item_schema, item)
             made_up = any(origin is Origin.INVENTED for _, origin in self.origins[recorded:])
-            looks.append([mention.kind for mention in self.mentions.taken[taken:][:1]])
-            is_unlike = not looks[-1] or looks[-1] != looks[0]
+            first_kinds.append([mention.kind for mention in self.mentions.taken[taken:][:1]])
+            is_unlike = not first_kinds[-1] or first_kinds[-1] != first_kinds[0]
             ran_out = index and (made_up or is_unlike or value in items)
             if value is NOTHING or (ran_out and not needed and fact is NOTHING):
                 del self.origins[recorded:], self.mentions.taken[taken:]

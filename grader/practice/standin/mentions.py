@@ -3,7 +3,7 @@
 import re
 
 from grader.practice.memo import memoised
-from grader.practice.standin.looks import MOST_OF_A_KIND, Mention, looks_of
+from grader.practice.standin.scanning import MOST_OF_A_KIND, Mention, scanned
 from grader.practice.standin.words import Ideas, ideas
 
 MOST_QUOTED = 200
@@ -24,7 +24,7 @@ class Mentions:
         self.taken: list[Mention] = []
 
     def unused(self, *kinds: str) -> list[Mention]:
-        every = [mention for kind in kinds for mention in looks_of(self.text).of(kind)]
+        every = [mention for kind in kinds for mention in scanned(self.text).of(kind)]
         if not (every and self.taken):
             return every
         taken = set(self.taken)
@@ -70,7 +70,7 @@ class Mentions:
 @memoised
 def _plain_words(text: str) -> list[tuple[str, int, int]]:
     """Near the start, and in no value. The first word is left out, since it is usually a verb."""
-    gaps = looks_of(text).gaps(MOST_QUOTED * 2)
+    gaps = scanned(text).gaps(MOST_QUOTED * 2)
     return [(w[0], *w.span()) for gap in gaps for w in _WORD.finditer(text, *gap) if w.start()]
 
 

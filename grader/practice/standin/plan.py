@@ -1,4 +1,4 @@
-"""The calls that a task takes, and which of them are due now."""
+"""The calls that a goal takes, and which of them are due now."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from grader.practice.draft import Call
 from grader.practice.exchange import Json
-from grader.practice.standin.conversation import Task, clipped
+from grader.practice.standin.conversation import Goal, clipped
 from grader.practice.standin.course_texts import Need
 from grader.practice.standin.fields import kind_of
 from grader.practice.standin.filling import Evidence, Filled, Origin, fill
@@ -20,7 +20,7 @@ _IDENTIFYING = ("id", "code", "place", "email", "url", "phone", "recipient", "pa
 
 
 @dataclass(frozen=True)
-class Step:
+class PlannedCall:
     tool: Tool
     need: Need
     filled: Filled
@@ -40,13 +40,13 @@ class Step:
         ]
 
 
-def due_steps(task: Task, tools: Sequence[Tool]) -> list[Step]:
-    """A tool's nth step is done once it has had n calls, so every task comes to an end."""
-    due: list[Step] = []
+def due_steps(goal: Goal, tools: Sequence[Tool]) -> list[PlannedCall]:
+    """A tool's nth step is done once it has had n calls, so every goal comes to an end."""
+    due: list[PlannedCall] = []
     planned: Counter[str] = Counter()
-    for step in _steps(task, tools):
+    for step in _steps(goal, tools):
         planned[step.tool.name] += 1
-        if planned[step.tool.name] <= task.calls[step.tool.name]:
+        if planned[step.tool.name] <= goal.calls[step.tool.name]:
             continue
         if due and (step.need.after or step.need.found or step.missing):
             break
@@ -55,16 +55,16 @@ def due_steps(task: Task, tools: Sequence[Tool]) -> list[Step]:
     return due
 
 
-def step_for(task: Task, tool: Tool, prose: str = "") -> Step:
-    """A call of this tool, whether or not the task needs one."""
-    needs = _needs(task)
+def step_for(goal: Goal, tool: Tool, prose: str = "") -> PlannedCall:
+    """A call of this tool, whether or not the goal needs one."""
+    needs = _needs(goal)
     own = [need for need in needs if tool_for(need.about, [tool])]
-    need = own[-1] if own else overall_need(task)
-    return Step(tool, need, filled_for(task, need, tool.schema, prose, tool.ideas))
+    need = own[-1] if own else overall_need(goal)
+    return PlannedCall(tool, need, filled_for(goal, need, tool.schema, prose, tool.ideas))
 
 
-def overall_need(task: Task) -> Need:
-    needs = _needs(task)[::-1]
+def overall_need(goal: Goal) -> Need:
+    needs = _needs(goal)[::-1]
     return Need(
         facts={name: fact for need in needs for name, fact in need.facts.items()},
         guesses={name: guess for need in needs for name, guess in need.guesses.items()},
@@ -72,46 +72,48 @@ def overall_need(task: Task) -> Need:
 
 
 def filled_for(
-    task: Task, need: Need, schema: Json, prose: str = "", about: Ideas = frozenset()
+    goal: Goal, need: Need, schema: Json, prose: str = "", about: Ideas = frozenset()
 ) -> Filled:
-    later = "\n".join(task.follow_ups)
+    later = "\n".join(goal.follow_ups)
     message = (
-        task.words if task.known else f"{task.words}\n{clipped(_results(task), task.reach)}".strip()
+        goal.words if goal.known else f"{goal.words}\n{clipped(_results(goal), goal.reach)}".strip()
     )
-    instruction = None if task.known else about
+    instruction = None if goal.known else about
     evidence = Evidence(message, need.facts, need.guesses, clipped(later), prose, instruction)
     return fill(schema, evidence)
 
 
-def _steps(task: Task, tools: Sequence[Tool]) -> list[Step]:
-    if task.known:
-        routed = ((tool_for(need.about, tools), need) for need in _needs(task))
-        return [Step(t, need, filled_for(task, need, t.schema)) for t, need in routed if t]
-    fitting = tools_for(task.words, tools) or tools_for(task.topic, tools)
-    fitting = fitting or last_resort(task.words, tools)
+def _steps(goal: Goal, tools: Sequence[Tool]) -> list[PlannedCall]:
+    if goal.known:
+        routed = ((tool_for(need.about, tools), need) for need in _needs(goal))
+        return [PlannedCall(t, need, filled_for(goal, need, t.schema)) for t, need in routed if t]
+    fitting = tools_for(goal.words, tools) or tools_for(goal.topic, tools)
+    fitting = fitting or last_resort(goal.words, tools)
     steps = []
     for tool in fitting:
         # Once a tool has been called, values in its results must not breed more calls.
-        heard = replace(task, results=[]) if task.calls[tool.name] else task
+        heard = replace(goal, results=[]) if goal.calls[tool.name] else goal
         step = step_for(heard, tool)
         if tool.acts and not all(other.acts for other in fitting):
             step = replace(step, need=Need(after=True))
-        steps += [step, *_repeats(step, task.words)]
-        if step.missing and not task.calls[tool.name]:
-            steps += _look_up(task, step, [t for t in tools if t not in fitting], steps)
+        steps += [step, *_repeats(step, goal.words)]
+        if step.missing and not goal.calls[tool.name]:
+            steps += _look_up(goal, step, [t for t in tools if t not in fitting], steps)
     return sorted(steps, key=lambda step: (bool(step.missing), step.tool.acts))
 
 
-def _look_up(task: Task, step: Step, spare: Sequence[Tool], planned: list[Step]) -> list[Step]:
+def _look_up(
+    goal: Goal, step: PlannedCall, spare: Sequence[Tool], planned: list[PlannedCall]
+) -> list[PlannedCall]:
     """A call that could supply what the step lacks, as `find_user` could a `user_id`."""
     tool = supplier_of(step.missing[0], spare)
-    if not tool or task.calls[tool.name] or any(other.tool is tool for other in planned):
+    if not tool or goal.calls[tool.name] or any(other.tool is tool for other in planned):
         return []
-    supplying = step_for(task, tool)
+    supplying = step_for(goal, tool)
     return [] if supplying.missing else [supplying]
 
 
-def _repeats(step: Step, message: str) -> list[Step]:
+def _repeats(step: PlannedCall, message: str) -> list[PlannedCall]:
     """One more call for each further place or id, as in "the weather in Lima and Quito"."""
     mentions, arguments = step.filled.mentions, step.filled.value
     used = [(m.kind, m.value) for m in mentions.taken if m.kind in (*_IDENTIFYING, "name")]
@@ -132,15 +134,15 @@ def _repeats(step: Step, message: str) -> list[Step]:
     return [replace(step, filled=fill(step.tool.schema, evidence)) for evidence in repeated]
 
 
-def _needs(task: Task) -> list[Need]:
+def _needs(goal: Goal) -> list[Need]:
     """Each with the facts that the results so far supply."""
-    needs = list(task.known.needs) if task.known else []
+    needs = list(goal.known.needs) if goal.known else []
     for index, need in enumerate(needs):
-        matches = {name: re.search(form, _results(task)) for name, form in need.found.items()}
+        matches = {name: re.search(form, _results(goal)) for name, form in need.found.items()}
         found = {name: match[match.lastindex or 0] for name, match in matches.items() if match}
         needs[index] = replace(need, facts=need.facts | found) if found else need
     return needs
 
 
-def _results(task: Task) -> str:
-    return clipped("\n".join(result.text for result in task.results[-20:] if not result.failed))
+def _results(goal: Goal) -> str:
+    return clipped("\n".join(result.text for result in goal.results[-20:] if not result.failed))

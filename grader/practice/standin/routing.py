@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from grader.practice.exchange import Json
 from grader.practice.memo import memoised
-from grader.practice.standin.conversation import Task, clipped
-from grader.practice.standin.looks import looks_of
+from grader.practice.standin.conversation import Goal, clipped
 from grader.practice.standin.notation import operation_words
+from grader.practice.standin.scanning import scanned
 from grader.practice.standin.words import VOCABULARY, Ideas, affirmed, ideas, words_of
 
 # Ways of talking through a tool: the ideas that mark one in its name, and in its description.
@@ -73,7 +73,7 @@ def tools_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
     purposes = {tool: tool.purpose for tool in tools if not tool.role}
     sharing = Counter(idea for purpose in purposes.values() for idea in purpose)
     said = ideas(message) | ({"problem"} if _COMPLAINT.search(message[:500]) else set())
-    if expressions := looks_of(message).of("expression"):
+    if expressions := scanned(message).of("expression"):
         operation = set(operation_words(expressions[0].value))
         if named := [tool for tool in purposes if operation.issuperset(words_of(tool.name)[:1])]:
             return named[:1]
@@ -117,9 +117,9 @@ def supplier_of(field: str, tools: Sequence[Tool]) -> Tool | None:
     return next((t for t in tools if topic & t.named and not (t.acts or t.role)), None)
 
 
-def asked_for(task: Task, tools: Sequence[Tool]) -> list[Tool]:
+def asked_for(goal: Goal, tools: Sequence[Tool]) -> list[Tool]:
     """The tools that the user names, or that the system prompt names without a condition."""
-    instructions = f"{affirmed(task.words)}\n{_unconditional(task.system)}"
+    instructions = f"{affirmed(goal.words)}\n{_unconditional(goal.system)}"
     return [
         tool
         for tool in tools
@@ -128,8 +128,8 @@ def asked_for(task: Task, tools: Sequence[Tool]) -> list[Tool]:
     ]
 
 
-def some_tool_demanded(task: Task) -> bool:
-    return bool(_SOME_TOOL.search(f"{affirmed(task.words)}\n{_unconditional(task.system)}"))
+def some_tool_demanded(goal: Goal) -> bool:
+    return bool(_SOME_TOOL.search(f"{affirmed(goal.words)}\n{_unconditional(goal.system)}"))
 
 
 @memoised

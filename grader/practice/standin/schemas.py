@@ -26,7 +26,9 @@ class Schemas:
     def spend(self, steps: int = 1, depth: int = 0) -> None:
         self._steps += steps
         if self._steps > MAX_STEPS or depth > MAX_DEPTH:
-            raise Rejection(say("standin.too-large", steps=MAX_STEPS, depth=MAX_DEPTH))
+            raise Rejection(
+                "cannot-fill", say("standin.too-large", steps=MAX_STEPS, depth=MAX_DEPTH)
+            )
 
     def alternatives(self, schema: Any, depth: int = 0) -> list[Json]:
         self.spend(depth=depth)

@@ -7,8 +7,8 @@ import httpx2
 
 from grader.practice.api import COUNT_TOKENS, MESSAGES
 from grader.practice.errors import thread_refusal
-from grader.practice.live.account import Account
 from grader.practice.live.bill import Bill
+from grader.practice.live.credentials import Credentials
 from grader.practice.live.errors import LiveError, explained
 from grader.practice.shape import read_body
 
@@ -16,13 +16,13 @@ _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, h
 _OVERLOADED = 529
 
 
-class Passage:
+class BilledRequest:
     """One attempt at one request. Creating it holds the worst case, or raises."""
 
-    def __init__(self, request: httpx2.Request, account: Account) -> None:
+    def __init__(self, request: httpx2.Request, credentials: Credentials) -> None:
         self._request = request
-        self._account = account
-        self._bill = _bill_for(request, account)
+        self._credentials = credentials
+        self._bill = _bill_for(request, credentials)
 
     @contextmanager
     def sending(self) -> Iterator[httpx2.Request]:
@@ -35,7 +35,7 @@ class Passage:
             content=asked.content,
             extensions=asked.extensions,
         )
-        signed.headers["authorization"] = f"Bearer {self._account.key.get_secret_value()}"
+        signed.headers["authorization"] = f"Bearer {self._credentials.key.get_secret_value()}"
         try:
             yield signed
         except _NEVER_SENT:
@@ -58,7 +58,7 @@ class Passage:
             # After a gateway's 5xx, the model may have run all the same.
             if status <= 500 or status == _OVERLOADED:
                 self._cancel()
-            body = explained(status, body, self._account)
+            body = explained(status, body, self._credentials)
         elif self._bill:
             self._bill.read_message(body)
         stream = httpx2.ByteStream(body)
@@ -69,9 +69,9 @@ class Passage:
             self._bill.cancel()
 
 
-def _bill_for(request: httpx2.Request, account: Account) -> Bill | None:
+def _bill_for(request: httpx2.Request, credentials: Credentials) -> Bill | None:
     """None for a request that is free."""
-    url, home = str(request.url.copy_with(query=None)), str(httpx2.URL(account.address))
+    url, home = str(request.url.copy_with(query=None)), str(httpx2.URL(credentials.address))
     if not url.startswith(f"{home}/"):
         raise LiveError("live.elsewhere")
     path = url.removeprefix(home)

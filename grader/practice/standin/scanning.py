@@ -1,4 +1,4 @@
-"""Values that can be told by their look in a text nobody prepared: emails, ids, names, numbers."""
+"""Finds values by their format in a text nobody prepared: emails, ids, names, numbers."""
 
 import re
 from bisect import bisect_left
@@ -65,7 +65,7 @@ _EMPTY_WORD = any_of(" ".join([*VOCABULARY["filler"].values(), VOCABULARY["calen
 _UNIT = re.compile(rf"(?:[ -](?!{_EMPTY_WORD})[^\W\d]+){{0,2}}")
 
 
-class Looks:
+class ScannedText:
     """One pass finds where the values are. Each kind is worked out only when it is asked for."""
 
     def __init__(self, text: str) -> None:
@@ -164,7 +164,7 @@ class Looks:
         return farthest
 
 
-looks_of = memoised(Looks)
+scanned = memoised(ScannedText)
 
 
 def _name_opening_a_sentence(words: str, after: str) -> str:

@@ -21,7 +21,7 @@ _typed: list[SecretStr] = []
 
 
 @dataclass(frozen=True)
-class Account:
+class Credentials:
     key: SecretStr
     address: str
 
@@ -39,7 +39,7 @@ def set_aside(variable: str, replacement: str) -> None:
     os.environ[variable] = replacement
 
 
-def find_account() -> Account:
+def find_credentials() -> Credentials:
     key = _own_value(KEY_VARIABLE)
     if key.get_secret_value() in ("", PRACTICE_KEY):
         key = _typed[0] if _typed else _ask_for_key()
@@ -49,7 +49,7 @@ def find_account() -> Account:
         HttpUrl(address)
     except ValueError:
         raise CourseError("live.bad-address") from None
-    return Account(_checked(key), address.rstrip("/"))
+    return Credentials(_checked(key), address.rstrip("/"))
 
 
 def _own_value(variable: str) -> SecretStr:
