@@ -6,8 +6,8 @@ from pathlib import Path
 
 from jupyterhub.utils import random_port
 
-from grader.classroom.isolation import sandbox
 from grader.language import CourseError, current_language, say
+from grader.replay.child import sandbox
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE))

@@ -5,17 +5,18 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import nbformat
-from nbformat import NotebookNode
+from nbformat import NotebookNode, v4
 
 from grader.language import LANGUAGES, CourseError
-from grader.lessons.cells import HOME
-from grader.lessons.notebooks import notebook_of, notebook_text
+from grader.lessons.cells import HOME, cells_of, metadata_of
 from grader.lessons.source import SOURCE, all_lessons
 from grader.store.files import write_atomically
 
 EDITIONS = ("notebooks", "solutions")
+_NEW_CELL: dict[str, Any] = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell}
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Target:
         if not self.path.exists():
             return True
         if not self.solved:
-            return self.path.read_text(encoding="utf-8") != notebook_text(self.notebook)
+            return self.path.read_text(encoding="utf-8") != f"{nbformat.writes(self.notebook)}\n"
         try:
             built = nbformat.read(self.path, as_version=4)
         except ValueError:
@@ -41,7 +42,7 @@ class Target:
         from grader.authoring.execute import executed  # `--check` needs no kernel.
 
         notebook = executed(self.notebook, self.path) if self.solved else self.notebook
-        write_atomically(self.path, notebook_text(notebook))
+        write_atomically(self.path, f"{nbformat.writes(notebook)}\n")
 
 
 def project_root() -> Path:
@@ -66,7 +67,12 @@ def targets(
             for edition, solved in zip(EDITIONS, (False, True), strict=True):
                 if not (solved and lesson.name == HOME):  # It shows one learner's progress.
                     path = root / edition / language / f"{lesson.name}.ipynb"
-                    yield Target(path, notebook_of(lesson, course, language, solved=solved), solved)
+                    cells = cells_of(lesson, course, language, solved=solved)
+                    notebook = v4.new_notebook(
+                        cells=[_NEW_CELL[cell.type](cell.source, id=cell.id) for cell in cells],
+                        metadata=metadata_of(lesson, language),
+                    )
+                    yield Target(path, notebook, solved)
 
 
 def build(root: Path, only: Collection[str] = ()) -> list[Path]:

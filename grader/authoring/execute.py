@@ -35,6 +35,7 @@ def executed(notebook: NotebookNode, path: Path) -> NotebookNode:
     result.metadata = notebook.metadata
     for cell in result.cells:
         for output in cell.get("outputs", ()):
-            # A widget's id is random, and means nothing without its kernel.
+            # A widget's id and its kernel's are random, and mean nothing once that has ended.
+            output.get("metadata", {}).pop("kernel", None)
             output.get("data", {}).pop(WIDGET_VIEW, None)
     return result

@@ -7,10 +7,10 @@ from grader.checking.verdict import Status
 from grader.language import say
 from grader.lessons.cells import issued_cells
 from grader.lessons.source import Lesson
-from grader.replay.notebook import check_notebook
-from grader.replay.results import Result
-from grader.store.notebook_file import NotebookFile
-from grader.views import render
+from grader.notebook.file import NotebookFile
+from grader.replay.marks import Mark
+from grader.replay.verdicts import replay
+from grader.replay.work import SavedWork
 
 
 def stale_builds(lesson: Lesson, language: str) -> Iterator[str]:
@@ -21,19 +21,19 @@ def stale_builds(lesson: Lesson, language: str) -> Iterator[str]:
 
 
 def failing_solutions(lesson: Lesson, language: str) -> Iterator[str]:
-    for result in _results(lesson, language, solved=True):
-        why = render.text("explanation", verdict=result.verdict)
-        if not result.verdict.passed:
-            yield say("authoring.solution-fails", id=result.id, why=why)
+    for mark in _marks(lesson, language, solved=True):
+        if mark.status is not Status.PASSED:
+            yield say("authoring.solution-fails", id=mark.id, why=mark.explanation)
 
 
 def started_starters(lesson: Lesson, language: str) -> Iterator[str]:
-    for result in _results(lesson, language, solved=False):
-        if result.verdict.status is not Status.NOT_STARTED:
-            yield say("authoring.starter-counts", id=result.id, status=result.verdict.status.value)
+    for mark in _marks(lesson, language, solved=False):
+        if mark.status is not Status.NOT_STARTED:
+            yield say("authoring.starter-counts", id=mark.id, status=mark.status.value)
 
 
-def _results(lesson: Lesson, language: str, *, solved: bool) -> list[Result]:
-    results = check_notebook(NotebookFile(issued_cells(lesson, language, solved=solved), {}))
-    assert [result.id for result in results] == list(lesson.exercise_parts)
-    return results
+def _marks(lesson: Lesson, language: str, *, solved: bool) -> list[Mark]:
+    work = SavedWork.of(NotebookFile(issued_cells(lesson, language, solved=solved), {}))
+    marks = replay(work).marks
+    assert [mark.id for mark in marks] == list(lesson.exercise_parts)
+    return marks

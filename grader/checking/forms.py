@@ -1,6 +1,7 @@
 """Checks a widget exercise, and builds the judges of the common kinds."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
@@ -17,6 +18,8 @@ Judge = Callable[[Trial], Message | None]
 def check_widget(exercise: WidgetExercise, answer: Any) -> Verdict:
     if answer is None:
         return Verdict(Status.NOT_STARTED, Message("verdict.not-answered"))
+    if isinstance(answer, dict) and None in answer.values():
+        return Verdict(Status.NOT_STARTED, Message("verdict.half-answered"))
     try:
         trial = Trial(exercise, "answer", read_answer(exercise, answer))
     except Mistake as unreadable:
@@ -52,6 +55,15 @@ def read_answer(exercise: WidgetExercise, answer: Any) -> Any:
             sorted(value, key=field.options.index) if field.kind == "many" else value
         )
     return exercise.from_fields(values)
+
+
+def chosen_in(exercise: WidgetExercise, answer: Any) -> dict[str, Any]:
+    """By field, as much of an answer as fits the controls."""
+    with suppress(Mistake):
+        answer = read_answer(exercise, answer)
+    given = exercise.by_field(answer)
+    given = given if isinstance(given, dict) else {}
+    return {f.name: given[f.name] for f in exercise.fields if f.accepts(given.get(f.name))}
 
 
 def exhibit_of(exercise: WidgetExercise) -> list[Exchange]:

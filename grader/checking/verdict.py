@@ -23,11 +23,6 @@ SETTLED = (Status.PASSED, Status.NOT_STARTED)
 """Those that leave nothing to mend."""
 
 
-def merit(status: Status, points: int) -> tuple[int, bool]:
-    """Of two answers to one exercise, the one with more merit counts."""
-    return points, status is not Status.NOT_STARTED
-
-
 @dataclass(frozen=True)
 class Place:
     """A line of the learner's own code."""

@@ -1,49 +1,61 @@
-"""Keeps a sheet for each learner in step with what is in the folder or zip."""
+"""Keeps each learner's grades in step with what is in the folder or zip."""
 
+import json
+import os
 from collections.abc import Iterator
-from concurrent.futures import Future, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+from pydantic import TypeAdapter
+
+from grader.classroom.disk_store import DiskStore
+from grader.classroom.grades import LearnerGrades, MarkSources, grades_of
 from grader.classroom.intake.folders import Intake
 from grader.classroom.intake.items import Item, Skipped
 from grader.classroom.intake.learners import Learner, learners_of
-from grader.classroom.marking import Marking
-from grader.classroom.selection import Entry, entries_of
-from grader.classroom.sheets import Sheet, Work, sheet_of
-from grader.classroom.shelf import Shelf
+from grader.classroom.selection import ChosenNotebook, choose_notebooks
 from grader.classroom.syllabus import Syllabus
+from grader.replay.child.launch import Launcher
+from grader.replay.child.protocol import MEMORY_MEGABYTES
+from grader.replay.marks import NotebookMarks
+from grader.replay.runner import Runner
+from grader.replay.work import SavedWork
+
+_MARKS: TypeAdapter[NotebookMarks | None] = TypeAdapter(NotebookMarks | None)
 
 
 @dataclass(frozen=True)
 class _HandIn:
     learner: Learner
-    entries: list[Entry]
+    notebooks: list[ChosenNotebook]
     left_out: list[Skipped]
 
 
 class Gradebook:
     def __init__(self, path: Path, out: Path, syllabus: Syllabus, *, confined: bool) -> None:
         self._name, self._syllabus = path.name, syllabus
-        self._shelf = Shelf()
-        self._marking = Marking(self._shelf, confined=confined)  # It warms up while we read.
-        self._intake = Intake(path, out, self._shelf)
+        self._store = DiskStore()
+        self._launcher = Launcher(confined=confined)  # It loads the SDK while we read.
+        self._runner, self._pool = Runner(self._launcher), ThreadPoolExecutor(_children_at_once())
+        self._intake = Intake(path, out, self._store)
         self._items: list[Item] | None = None
         self._learners: dict[str, Learner] = {}
         self._unread: list[Skipped] = []
         self._hand_ins: dict[str, _HandIn] = {}
-        self._sheets: dict[str, Sheet] = {}
+        self._class_grades: dict[str, LearnerGrades] = {}
         self.running: dict[Future[None], _HandIn] = {}
 
     @property
-    def sheets(self) -> list[Sheet]:
-        """In alphabetical order. Whoever is being checked again keeps their last sheet."""
-        return [self._sheets[name] for name in self._learners if name in self._sheets]
+    def class_grades(self) -> list[LearnerGrades]:
+        """In alphabetical order. Whoever is being checked again keeps their last grades."""
+        return [self._class_grades[name] for name in self._learners if name in self._class_grades]
 
     @property
     def left_out(self) -> list[Skipped]:
-        return self._unread + [file for sheet in self.sheets for file in sheet.left_out]
+        return self._unread + [file for grades in self.class_grades for file in grades.left_out]
 
     def look(self) -> bool:
         """Starts checking whatever is new. Returns whether any file has changed."""
@@ -51,19 +63,21 @@ class Gradebook:
         if changed := before != self._items:
             learners, self._unread = learners_of(self._items, self._name)
             self._learners = {learner.name: learner for learner in learners}
-            self._sheets = {sheet.name: sheet for sheet in self.sheets}
+            self._class_grades = {grades.name: grades for grades in self.class_grades}
             self._hand_ins = {n: h for n, h in self._hand_ins.items() if n in self._learners}
         busy = {hand_in.learner.name for hand_in in self.running.values()}
         for name, learner in self._learners.items():
             last = self._hand_ins.get(name)
             if name not in busy and (last is None or last.learner.items != learner.items):
-                hand_in = _HandIn(learner, *entries_of(learner, self._syllabus))
-                self._hand_ins[name] = self.running[self._marking.start(hand_in.entries)] = hand_in
+                hand_in = _HandIn(learner, *choose_notebooks(learner, self._syllabus, self._store))
+                self._hand_ins[name] = self.running[self._pool.submit(self._mark, hand_in)] = (
+                    hand_in
+                )
         if changed and before is not None:
             self._forget_old_versions()
         return changed
 
-    def finished(self, within: float | None = None) -> Iterator[tuple[Sheet, Work]]:
+    def finished(self, within: float | None = None) -> Iterator[tuple[LearnerGrades, MarkSources]]:
         """Each learner as their checks end, until all have or that many seconds are up."""
         with suppress(TimeoutError):
             for future in as_completed(list(self.running), within):
@@ -71,17 +85,35 @@ class Gradebook:
                 if problem := future.exception():
                     self._hand_ins.pop(hand_in.learner.name, None)  # The next look tries again.
                     raise problem
-                marked = [(entry, self._marking.marks(entry)) for entry in hand_in.entries]
-                sheet, work = sheet_of(hand_in.learner, marked, hand_in.left_out, self._syllabus)
-                self._sheets[sheet.name] = sheet
-                yield sheet, work
+                marked = [
+                    (each, _MARKS.validate_json(self._store[f"marks {each.key}"]))
+                    for each in hand_in.notebooks
+                ]
+                grades, work = grades_of(hand_in.learner, marked, hand_in.left_out, self._syllabus)
+                self._class_grades[grades.name] = grades
+                yield grades, work
 
     def close(self) -> None:
-        self._marking.close()
-        self._shelf.close()
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._launcher.close()
+        self._pool.shutdown()
+        self._store.close()
+
+    def _mark(self, hand_in: _HandIn) -> None:
+        """A notebook that has been marked before is not run again."""
+        keys = [each.key for each in hand_in.notebooks if f"marks {each.key}" not in self._store]
+        notebooks = (SavedWork(**json.loads(self._store[key])) for key in keys)
+        for marks, key in zip(self._runner.marks(notebooks), keys, strict=True):
+            self._store[f"marks {key}"] = _MARKS.dump_json(marks).decode()
 
     def _forget_old_versions(self) -> None:
         hand_ins = [*self._hand_ins.values(), *self.running.values()]
-        entries = [entry for hand_in in hand_ins for entry in hand_in.entries]
-        keys = {key for e in entries for key in (e.key, e.notebook.digest, *e.modules.values())}
-        self._shelf.keep_only(keys | self._intake.shelved_keys())
+        keys = {each.key for hand_in in hand_ins for each in hand_in.notebooks}
+        self._store.keep_only(keys | {f"marks {key}" for key in keys} | self._intake.stored_keys())
+
+
+def _children_at_once() -> int:
+    """One a core and one to fill the gaps, as long as all of them could use up their memory."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    affordable = psutil.virtual_memory().available // (MEMORY_MEGABYTES * 2**20)
+    return max(1, min((cores or 1) + 1, affordable))

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.isolation import sandbox
 from grader.classroom.outputs.folder import OutputFolder
 from grader.classroom.roster.table import Roster
 from grader.classroom.syllabus import Syllabus
 from grader.language import CourseError, Message
+from grader.replay.child import sandbox
 
 WATCH_SECONDS = 2.0
 FIRST_SECONDS = 30.0
@@ -42,8 +42,8 @@ class Run:
 
     def finish(self, advance: Callable[[], None]) -> list[Message]:
         """Returns what the instructor should be told."""
-        for sheet, work in self._book.finished():
-            self._folder.keep(sheet, work)
+        for grades, work in self._book.finished():
+            self._folder.keep(grades, work)
             advance()
         return self.publish()
 
@@ -54,8 +54,8 @@ class Run:
             next_look = time.monotonic() + WATCH_SECONDS
             try:
                 stale |= self._book.look()
-                for sheet, work in self._book.finished(within=patience):
-                    self._folder.keep(sheet, work)
+                for grades, work in self._book.finished(within=patience):
+                    self._folder.keep(grades, work)
                     stale = True
                 if stale:
                     yield self.publish(live=True)[-1]
@@ -65,7 +65,7 @@ class Run:
             time.sleep(max(0, next_look - time.monotonic()))
 
     def publish(self, *, live: bool = False) -> list[Message]:
-        return self._folder.publish(self._book.sheets, self._book.left_out, live=live)
+        return self._folder.publish(self._book.class_grades, self._book.left_out, live=live)
 
 
 @contextmanager

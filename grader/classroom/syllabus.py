@@ -34,10 +34,6 @@ class Syllabus:
         return sum(task.exercise.points for task in self.tasks.values())
 
 
-def lesson_named(name: str) -> Lesson:
-    return next(lesson for lesson in all_lessons() if lesson.name == name)
-
-
 def number_of(lesson_name: str) -> int:
     return int(lesson_name.partition("-")[0])
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.options import folder_argument, help_text, language_option
+from grader.cli.options import folder_argument, help_text, language_option, tell
 from grader.language import Message, say, use_language
 
 if TYPE_CHECKING:
@@ -30,10 +30,8 @@ def pack(folder: Path, name: str | None) -> None:
         use_language(settings.language)
     if name is None and sys.stdin.isatty() and folder.is_dir() and not remembered(folder):
         name = click.prompt(say("pack.name"))
-    packed = packing.pack(folder, name)
-    for warning in packed.warnings:
-        _tell(warning, err=True)
-    _tell(packed.message)
+    for _, message in packing.pack(folder, name).notices:
+        tell(message)
 
 
 @click.command(help=help_text("classroom.help.about"))
@@ -78,9 +76,9 @@ def grade(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Workers get ended either way.
     with grading(plan) as run:
         if no_sandbox:
-            _tell(Message("classroom.sandbox.off"), err=True)
+            tell(Message("classroom.sandbox.off"), err=True)
         if watch:
-            _tell(Message("classroom.watching", {"report": (out / "report.html").as_uri()}))
+            tell(Message("classroom.watching", {"report": (out / "report.html").as_uri()}))
             _watch(run)
         else:
             _once(run)
@@ -93,10 +91,10 @@ def _once(run: "Run") -> None:
     ) as bar:
         *notices, summary = run.finish(lambda: bar.update(1))
     for notice in notices[:MOST_NOTICES]:
-        _tell(notice, err=True)
+        tell(notice, err=True)
     if len(notices) > MOST_NOTICES:
-        _tell(Message("classroom.more", {"count": len(notices) - MOST_NOTICES}), err=True)
-    _tell(summary)
+        tell(Message("classroom.more", {"count": len(notices) - MOST_NOTICES}), err=True)
+    tell(summary)
 
 
 def _watch(run: "Run") -> None:
@@ -105,16 +103,10 @@ def _watch(run: "Run") -> None:
     with suppress(KeyboardInterrupt):
         for news in run.watch():
             if news != last:
-                _tell(news)
+                tell(news)
             last = news
     if last:
         run.publish()  # So that the page no longer says that it is live.
-
-
-def _tell(message: Message, *, err: bool = False) -> None:
-    from grader.views.render import presentable
-
-    click.echo(presentable(message.text()), err=err)
 
 
 COMMANDS = (pack, grade)

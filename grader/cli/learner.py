@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import PATH, folder_argument, help_text, language_option
+from grader.cli.options import PATH, folder_argument, help_text, language_option, tell
 from grader.language import current_language, say, use_language
+from grader.store.files import copy_of
 
 
 def _prepare(folder: Path, lang: str | None, workshop: bool | None = None) -> str:
@@ -15,7 +16,7 @@ def _prepare(folder: Path, lang: str | None, workshop: bool | None = None) -> st
 
     changes = init_copy(folder, lang, workshop)
     for warning in changes.warnings:
-        click.echo(warning.text(), err=True)
+        tell(warning, err=True)
     click.echo(say("workspace.ready", folder=str(folder), updated=changes.updated))
     return changes.settings.language
 
@@ -54,8 +55,9 @@ def init(folder: Path, lang: str | None, workshop: bool | None) -> None:
 def reset(exercise: str, folder: Path) -> None:
     from grader.workspace.reset import reset_exercise
 
-    kept = reset_exercise(folder, exercise)
-    click.echo(say("workspace.reset", id=exercise, kept=str(kept or "")))
+    for _, message in reset_exercise(folder, exercise):
+        tell(message)
+    click.echo(say("workspace.reload"))
 
 
 @click.command(help=help_text("cli.check.about"))
@@ -63,22 +65,31 @@ def reset(exercise: str, folder: Path) -> None:
 @click.option("--json", "as_json", is_flag=True, help=help_text("cli.check.json"))
 @language_option
 def check(path: Path, as_json: bool, lang: str | None) -> None:
+    from grader.checking.verdict import Status
     from grader.replay.own_work import check_path
     from grader.store.settings import load_settings
     from grader.views import render
-    from grader.workspace.progress import summary
+    from grader.workspace.progress import Progress
 
-    settings = load_settings(path if path.is_dir() else path.parent)
+    settings = load_settings(copy_of(path.resolve()))
     use_language(lang or (settings.language if settings else current_language()))
     checked = check_path(path)
-    use_language(lang or checked.results[0].language)
+    if not (lang or settings):
+        use_language(next(iter(checked.work.values())).language)
+    progress = Progress(checked)
+    marks = list(progress.marks.values())
     if as_json:
-        click.echo(json.dumps({"exercises": [r.as_json() for r in checked.results]}, indent=2))
+        click.echo(json.dumps({"exercises": [mark.as_json() for mark in marks]}, indent=2))
+    elif path.is_dir():
+        click.echo(render.text("progress", progress=progress))
     else:
-        click.echo(summary(path, checked.results))
-    for warning in checked.warnings:
-        click.echo(render.presentable(warning.text()), err=True)
-    sys.exit(0 if checked.all_passed else 1)
+        total = say(
+            "panel.points", points=progress.points, most=sum(m.exercise.points for m in marks)
+        )
+        click.echo(f"{render.text('marks', marks=marks)}\n\n{total}")
+    for warning in (*progress.warnings, *checked.keys):
+        tell(warning, err=True)
+    sys.exit(int(bool(checked.problems) or any(m.status is not Status.PASSED for m in marks)))
 
 
 COMMANDS = (start, init, reset, check)

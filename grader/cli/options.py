@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from grader.language import LANGUAGES, entry
-from grader.store.files import settings_path
+from grader.language import LANGUAGES, Message, entry
+from grader.store.files import copy_of, settings_path
 
 PATH = click.Path(path_type=Path)
 
@@ -15,9 +15,15 @@ def help_text(key: str) -> str:
     return str(entry(key))
 
 
+def tell(message: Message, *, err: bool = False) -> None:
+    from grader.views.render import presentable
+
+    click.echo(presentable(message.text()), err=err)
+
+
 def _own_copy() -> Path:
     """The copy that the terminal is in, or else the usual one."""
-    here = Path.cwd()
+    here = copy_of(Path.cwd())
     return here if settings_path(here).exists() else Path.home() / "my-tool-choice-course"
 
 

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from grader.language import CourseError, entry, say, speaking
 from grader.lessons.source import Lesson, Part, all_lessons
 from grader.lessons.tasks import Task
 
 HOME = "home"
+KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,11 @@ class Cell:
     id: str
     type: Literal["markdown", "code"]
     source: str
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """As a saved notebook holds it."""
+        return {"id": self.id, "cell_type": self.type, "source": self.source}
 
 
 def cells_of(
@@ -31,10 +37,13 @@ def cells_of(
     return list(_with_unique_ids(cells))
 
 
-def issued_cells(lesson: Lesson, language: str, *, solved: bool) -> list[dict[str, str]]:
-    """As a saved notebook holds them."""
-    cells = cells_of(lesson, all_lessons(), language, solved=solved)
-    return [{"cell_type": cell.type, "source": cell.source} for cell in cells]
+def issued_cells(lesson: Lesson, language: str, *, solved: bool) -> list[dict[str, Any]]:
+    return [cell.stored for cell in cells_of(lesson, all_lessons(), language, solved=solved)]
+
+
+def metadata_of(lesson: Lesson, language: str) -> dict[str, Any]:
+    stamp = {"format": 1, "lesson": lesson.name, "language": language}
+    return {"kernelspec": KERNEL, "language_info": {"name": "python"}, "tool_choice": stamp}
 
 
 def _cells(lesson: Lesson, part: Part, language: str, solved: bool) -> Iterator[Cell]:

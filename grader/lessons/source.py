@@ -113,6 +113,10 @@ def all_lessons(source: Path = SOURCE) -> tuple[Lesson, ...]:
     return tuple(read_lesson(path) for path in sorted(source.glob("*.lesson")))
 
 
+def lesson_named(name: str) -> Lesson:
+    return next(lesson for lesson in all_lessons() if lesson.name == name)
+
+
 def _parts(text: str, file_name: str) -> Iterator[Part]:
     def where(position: int) -> str:
         line = text.count("\n", 0, position) + 1

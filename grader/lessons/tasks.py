@@ -1,4 +1,4 @@
-"""An exercise together with its place in a lesson: the one way to get a verdict."""
+"""An exercise together with its place in a lesson."""
 
 import re
 from dataclasses import dataclass
@@ -53,6 +53,12 @@ class Task:
 
 def tasks_of(lesson: Lesson) -> list[Task]:
     return [Task(lesson, part) for part in lesson.exercise_parts.values()]
+
+
+def answer_names(lesson: Lesson) -> dict[str, str]:
+    """For each of its code exercises, the name that holds the answer."""
+    exercises = map(exercise_named, lesson.exercise_parts)
+    return {each.id: each.defines for each in exercises if isinstance(each, CodeExercise)}
 
 
 def all_tasks() -> list[Task]:

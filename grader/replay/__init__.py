@@ -1,1 +1,1 @@
-"""Checks saved notebooks without a kernel, by running their cells in a fresh namespace."""
+"""The one path from saved work to verdicts: for the home page, `check`, `pack` and `grade`."""

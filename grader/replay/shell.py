@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import sys
 import tokenize
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from types import ModuleType
 from typing import Any
@@ -17,13 +17,18 @@ from grader.checking.limits import LimitedRun
 from grader.checking.unattended import InputNotAvailable, swapped
 from grader.checking.verdict import Place, Status, Verdict
 from grader.language import Message
-from grader.practice import PracticeAPI, only_practice
-from grader.replay.programs import NOT_PYTHON, compile_cell
+from grader.notebook.programs import (
+    MAGICS_THAT_RUN_CODE,
+    NOT_PYTHON,
+    Statement,
+    compile_cell,
+    postpones_annotations,
+)
+from grader.practice import PracticeAPI
 
 CELL_STEPS = 2_000_000
-CELL_SHARE = 2
-"""A cell may import a large library, so it gets twice the time of a check."""
-_MAGICS_THAT_RUN_CODE = {"time", "capture", "prun"}
+CELL_SECONDS = 8
+"""Twice the time of a check, since a cell may import a large library."""
 
 
 class Shell:
@@ -46,15 +51,15 @@ class Shell:
             stack.enter_context(swapped(sys.modules, "__main__", self._module))
             yield
 
-    def run(self, source: str) -> Verdict | None:
-        """What went wrong, if anything."""
+    def run(self, source: str, only: Collection[Statement] | None = None) -> Verdict | None:
+        """Runs a cell, or `only` some of its statements. Returns what went wrong, if anything."""
         try:
             compile_cell(source)
         except NOT_PYTHON as error:
             return _not_python(error)
-        run = LimitedRun(self.namespace, CELL_STEPS, 8)
-        with only_practice(self._api):
-            run.run(lambda: self._execute(source))
+        run = LimitedRun(self.namespace, CELL_STEPS, CELL_SECONDS)
+        with practice.only_practice(self._api):
+            run.run(lambda: self._execute(source, only))
         if run.stopped_by:
             return crashes.ran_out(run.stopped_by, run.stopped_at)
         if run.error is None:
@@ -71,7 +76,7 @@ class Shell:
         if name == "run" and line.strip().endswith(".py"):
             with tokenize.open(line.split()[-1]) as script:
                 return self._execute(script.read())
-        if name not in _MAGICS_THAT_RUN_CODE:
+        if name not in MAGICS_THAT_RUN_CODE:
             return None
         try:
             expression = compile(line, "<magic>", "eval")
@@ -80,7 +85,12 @@ class Shell:
         return eval(expression, self.namespace)
 
     def run_cell_magic(self, name: str, line: str, body: str) -> None:
-        if name in _MAGICS_THAT_RUN_CODE:
+        if name == "capture" and line.split():
+            from IPython.utils.capture import capture_output
+
+            with capture_output(display=False) as self.namespace[line.split()[-1]]:
+                self._execute(body)
+        elif name in MAGICS_THAT_RUN_CODE:
             self._execute(body)
 
     def system(self, command: str) -> None:
@@ -89,18 +99,23 @@ class Shell:
     def getoutput(self, command: str) -> list[str]:
         return []
 
-    def _execute(self, source: str) -> None:
+    def _execute(self, source: str, only: Collection[Statement] | None = None) -> None:
         """Stops at an error, unless the learner's own kernel may have got past it."""
-        program = compile_cell(source, self._future)
-        self._future = program.future
+        places = {(each.node.lineno, each.node.col_offset) for each in only or ()}
         excused = None
-        for statement in program.statements:
+        for statement in compile_cell(source, self._future):
+            if (
+                only is not None
+                and (statement.node.lineno, statement.node.col_offset) not in places
+            ):
+                continue
+            self._future |= postpones_annotations(statement.code)
             try:
-                pending = eval(statement, self.namespace)
+                pending = eval(statement.code, self.namespace)
                 if inspect.iscoroutine(pending):
                     asyncio.run(pending)
             except Exception as error:
-                if not (excused or _only_here(error)):
+                if not (excused or _depends_on_the_computer(error, statement)):
                     raise
                 excused = excused or error
         if excused:
@@ -112,10 +127,10 @@ class Shell:
             self.written_answers[str(exercise)] = answer
 
 
-def _only_here(error: Exception) -> bool:
-    """Nobody types here, and this is not Colab."""
-    in_colab = isinstance(error, ImportError) and error.name in ("google", "google.colab")
-    return in_colab or isinstance(error, InputNotAvailable)
+def _depends_on_the_computer(error: Exception, statement: Statement) -> bool:
+    """Here nobody types, and the learner's packages, folders and variables may be missing."""
+    is_variable = isinstance(error, KeyError) and "environ" in statement.code.co_names
+    return is_variable or isinstance(error, InputNotAvailable | ImportError | OSError)
 
 
 def _ignore(*args: object, **kwargs: object) -> None:

@@ -1,4 +1,8 @@
-"""Answers given in widgets. Each is kept twice: in its cell's output and in a file of its own."""
+"""Answers given in widgets, and the one rule for which of them counts.
+
+An `answer=` written in a cell counts. Failing that, the latest answer given does, of those in the
+notebook's outputs and in `.tool-choice/answers/`. A reset deletes them all.
+"""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,62 +12,57 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from grader.store.files import ANSWERS, STATE, write_atomically
+from grader.store.files import ANSWERS, STATE, copy_of, write_atomically
 from grader.store.records import read_record
 
 MIME_TYPE = "application/vnd.tool-choice.answer+json"
 
 
 class SavedAnswer(BaseModel):
-    """The answer alone. A verdict is never stored, so none is ever trusted."""
+    """The answer alone. A verdict is never stored with it, so none is ever trusted."""
 
     format: Literal[1] = 1
     exercise: str = Field(pattern=r"^[a-z0-9-]{1,64}$")
     answer: Any
-    """None after a reset: being the latest, it outranks older copies wherever they are."""
     saved_at: float = Field(default_factory=time.time, allow_inf_nan=False)
 
 
+def latest(answers: Iterable[SavedAnswer]) -> dict[str, SavedAnswer]:
+    in_order = sorted(answers, key=lambda saved: saved.saved_at)
+    return {saved.exercise: saved for saved in in_order if saved.answer is not None}
+
+
 def save_answer(folder: Path, saved: SavedAnswer) -> None:
-    write_atomically(answer_path(folder, saved.exercise), saved.model_dump_json())
+    path = copy_of(folder) / STATE / ANSWERS / f"{saved.exercise}.json"
+    write_atomically(path, saved.model_dump_json())
 
 
-def adopt_answers(folder: Path, cells: Iterable[Mapping[str, Any]]) -> None:
-    """Gives the folder the answers that only these cells hold, before their outputs are lost."""
-    held = latest(answers_in_folder(folder))
+def adopt_answers(
+    folder: Path, cells: Iterable[Mapping[str, Any]], *, replacing: bool = True
+) -> None:
+    """Stores the answers that only these cells hold, so that clearing outputs loses none."""
+    held = latest(stored_answers(folder))
     for saved in latest(answers_in_cells(cells)).values():
-        if saved.exercise not in held or held[saved.exercise].saved_at < saved.saved_at:
+        older = held.get(saved.exercise)
+        if older is None or (replacing and older.saved_at < saved.saved_at):
             save_answer(folder, saved)
 
 
-def answer_path(folder: Path, exercise_id: str) -> Path:
-    return _folder(folder) / f"{exercise_id}.json"
+def answer_files(folder: Path) -> list[Path]:
+    """For a notebook in this folder: its own, and those of the folders above it in the copy."""
+    top = copy_of(folder)
+    inside = [each for each in (folder, *folder.parents) if each.is_relative_to(top)]
+    return [path for each in inside for path in sorted((each / STATE / ANSWERS).glob("*.json"))]
 
 
-def answers_in_folder(folder: Path) -> Iterator[SavedAnswer]:
-    for path in sorted(_folder(folder).glob("*.json")):
-        if saved := read_record(SavedAnswer, path):  # If not, the notebook holds the other copy.
-            yield saved
+def stored_answers(folder: Path) -> list[SavedAnswer]:
+    return [saved for path in answer_files(folder) if (saved := read_record(SavedAnswer, path))]
 
 
 def answers_in_cells(cells: Iterable[Mapping[str, Any]]) -> Iterator[SavedAnswer]:
-    for cell in cells:
-        match cell.get("outputs"):
-            case list(outputs):
-                yield from _answers_in_outputs(outputs)
-
-
-def latest(answers: Iterable[SavedAnswer]) -> dict[str, SavedAnswer]:
-    return {saved.exercise: saved for saved in sorted(answers, key=lambda saved: saved.saved_at)}
-
-
-def _answers_in_outputs(outputs: list[Any]) -> Iterator[SavedAnswer]:
-    for output in outputs:
-        match output:
-            case {"data": dict(data)} if MIME_TYPE in data:
-                with suppress(ValidationError):
-                    yield SavedAnswer.model_validate(data[MIME_TYPE])
-
-
-def _folder(folder: Path) -> Path:
-    return folder / STATE / ANSWERS
+    for outputs in (cell.get("outputs") for cell in cells):
+        for output in outputs if isinstance(outputs, list) else ():
+            match output:
+                case {"data": dict(data)} if MIME_TYPE in data:
+                    with suppress(ValidationError):
+                        yield SavedAnswer.model_validate(data[MIME_TYPE])

@@ -1,4 +1,4 @@
-"""The log of checks made in a learner's copy. It shows who is stuck, and never sets a grade."""
+"""The log of checks made in a learner's copy. It feeds advice, and never supplies a point."""
 
 import time
 from collections.abc import Iterator

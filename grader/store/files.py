@@ -10,10 +10,24 @@ STATE = ".tool-choice"
 """The hidden folder beside the notebooks."""
 ANSWERS, ATTEMPTS, BACKUPS = "answers", "attempts.jsonl", "backups"
 """Inside it."""
+REPLACED = "replaced-answers"
+SYSTEM_NAMES = {
+    "__macosx",
+    "__pycache__",
+    "node_modules",
+    "site-packages",
+    "thumbs.db",
+    "desktop.ini",
+}
 
 
 def settings_path(folder: Path) -> Path:
     return folder / STATE / "copy.json"
+
+
+def copy_of(folder: Path) -> Path:
+    """The top of the learner's copy that holds the folder. Outside any copy, the folder itself."""
+    return next((f for f in (folder, *folder.parents) if settings_path(f).is_file()), folder)
 
 
 @contextmanager

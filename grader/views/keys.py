@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from grader.language import Message
-from grader.store.notebook_file import NotebookFile
+from grader.notebook.file import NotebookFile
 
 _QUOTE = r"(?:[\"']|&#3[49];)"
 _KEY = re.compile(
@@ -22,6 +22,11 @@ def holds_key(text: str) -> bool:
 
 def without_keys(text: str) -> str:
     return _KEY.sub(lambda found: f"{found['name'] or found['bare'] or ''}•••", text)
+
+
+def file_without_keys(content: bytes) -> bytes:
+    """Bytes that are not UTF-8 come through unchanged."""
+    return without_keys(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
 
 def key_warnings(notebook: NotebookFile, name: str) -> Iterator[Message]:

@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from grader.checking import wire
 from grader.language import Message
@@ -31,6 +33,11 @@ def view(name: str, /, **values: Any) -> View:
     return View(styled(html(name, **values)), text(name, **values))
 
 
+def notices(items: Sequence[tuple[str, Message]], details: str = "") -> View:
+    """Each message goes with its tone: a status, or `hint`."""
+    return view("notices", items=items, details=details)
+
+
 def html(name: str, /, **values: Any) -> str:
     rendered = _environment(markup=True).get_template(f"{name}.html").render(values)
     return presentable(rendered.strip())
@@ -41,10 +48,9 @@ def text(name: str, /, **values: Any) -> str:
     return presentable(rendered.strip())
 
 
-def compile_panel() -> None:
-    for name in ("panel", "parts", "verdict"):
-        _environment(markup=True).get_template(f"{name}.html")
-        _environment(markup=False).get_template(f"{name}.txt")
+def compile_templates() -> None:
+    for name in _environment(markup=True).list_templates(filter_func=lambda n: "/" not in n):
+        _environment(markup=name.endswith(".html")).get_template(name)
 
 
 def presentable(content: str) -> str:
@@ -52,15 +58,21 @@ def presentable(content: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", without_keys(content))
 
 
+def prose(said: str) -> Markup:
+    """A mark's wording is plain text, in which backticks mark code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(presentable(said)))))
+
+
 def styled(markup: str) -> str:
     # Or Jupyter would set whatever lies between two dollar signs as mathematics.
-    return f'<div class="tc mathjax_ignore tex2jax_ignore">{stylesheet()}{markup}</div>'
+    classes = "tc mathjax_ignore tex2jax_ignore"
+    return f'<div class="{classes}"><style>{style_rules()}</style>{markup}</div>'
 
 
 @cache
-def stylesheet() -> str:
+def style_rules() -> str:
     rules = _environment(markup=False).get_template("style.css").render()
-    return f"<style>{' '.join(rules.split())}</style>"
+    return " ".join(rules.split())
 
 
 @cache
@@ -82,6 +94,7 @@ def _environment(*, markup: bool) -> Environment:
     environment.filters |= {
         "said": word,
         "json": _as_json,
+        "prose": prose,
         "dollars": lambda amount: f"${amount:.6f}",
     }
     return environment

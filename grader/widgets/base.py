@@ -1,69 +1,62 @@
 """The frame that every widget of the course sits in."""
 
-import re
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-import ipywidgets
-from IPython.display import display
+import anywidget
+import traitlets
 
-from grader.language import Message, current_language, speaking
+from grader.language import CourseError, Message, current_language, say, speaking
 from grader.views import render
-from grader.views.render import WIDGET_VIEW
+
+
+class Component(anywidget.AnyWidget):
+    """Named regions of HTML, in order. A control's `data-action="x"` calls its frame's `on_x`."""
+
+    _esm = traitlets.Unicode(Path(__file__).with_name("component.js").read_text("utf-8")).tag(
+        sync=True
+    )
+    _css = traitlets.Unicode(render.style_rules()).tag(sync=True)
+    regions = traitlets.Dict().tag(sync=True)
+    without_kernel = traitlets.Unicode().tag(sync=True)
 
 
 class Frame:
-    """Shows live controls where the front end has widgets, and a still view elsewhere."""
-
     def __init__(self) -> None:
         self._language = current_language()
-        self.problem = ipywidgets.HTML()
-        self.box = ipywidgets.VBox()
-        self.box.add_class("tc")
+        self.component = Component(without_kernel=say("panel.without-kernel"))
+        self.component.on_msg(lambda _, event, buffers: self.handle(event))
 
-    def show(self, children: Sequence[Any], still: dict[str, Any]) -> None:
-        """`still` is a bundle by MIME type."""
-        self.box.children = [ipywidgets.HTML(render.stylesheet()), *children, self.problem]
-        display({WIDGET_VIEW: self.box._repr_mimebundle_()[WIDGET_VIEW], **still}, raw=True)
+    def handle(self, event: dict[str, Any]) -> None:
+        self.callback(lambda: getattr(self, f"on_{event['action']}")(event))()
+
+    def fill(self, **regions: str) -> None:
+        self.component.regions = self.component.regions | regions
 
     def callback(self, action: Callable[[], object]) -> Callable[..., None]:
         """Wrap an event handler: ipywidgets alone would send its errors to a log nobody reads."""
 
         def handle(*_: object) -> None:
             with speaking(self._language):
-                self.problem.value = ""
+                self.fill(problem="")
                 try:
                     action()
+                except CourseError as problem:
+                    self.fill(problem=render.notices([("failed", problem.message)]).html)
+                except KeyboardInterrupt:
+                    self.fill(problem=render.notices([("hint", Message("panel.interrupted"))]).html)
                 except Exception as error:
-                    self.problem.value = render.html(
-                        "notice",
-                        tone="crashed",
-                        message=Message("panel.callback-failed", {"error": repr(error)[:300]}),
-                        details=traceback.format_exc(),
-                    )
+                    failed = Message("panel.callback-failed", {"error": repr(error)[:300]})
+                    notice = render.notices([("crashed", failed)], traceback.format_exc())
+                    self.fill(problem=notice.html)
 
         return handle
 
-    def button(self, label: str, action: Callable[[], object], *, primary: bool = False) -> Any:
-        button = ipywidgets.Button(description=label, button_style="primary" if primary else "")
-        button.on_click(self.callback(action))
-        return button
 
-
-def small_print(message: Message) -> dict[str, Any]:
-    return {"text/html": f"<small>{message.html()}</small>"}
-
-
-def row(*children: Any) -> Any:
-    return ipywidgets.HBox(children, layout={"flex_flow": "row wrap", "margin": "4px 0"})
-
-
-def set_visible(widget: Any, visible: bool) -> None:
-    widget.layout.display = None if visible else "none"
-
-
-def label_text(message: Message) -> str:
-    """For a control that shows plain text. Code that reads as a word, like `any`, is quoted."""
-    quoted = re.sub(r"`([a-z]+)`", r'"\1"', message.text())
-    return quoted.replace("`", "")
+def live_view(widget: Any) -> dict[str, Any]:
+    """Its entry in an output's bundle, where it outranks the HTML wherever widgets run."""
+    return {
+        render.WIDGET_VIEW: {"version_major": 2, "version_minor": 1, "model_id": widget.model_id}
+    }

@@ -6,10 +6,12 @@ from typing import Any
 from IPython.display import display
 
 from grader.checking.exercise import WidgetExercise
-from grader.language import CourseError
+from grader.language import CourseError, say
 from grader.lessons.tasks import task_named
+from grader.store.hints import OpenHints, hints_path
+from grader.store.records import read_record
 from grader.views import render
-from grader.widgets import desk
+from grader.widgets import storage
 from grader.widgets.form_panel import FormPanel
 from grader.widgets.help import Help
 from grader.widgets.panel import Panel
@@ -23,11 +25,17 @@ def check(exercise: str, answer: Any = None, *, hints: int = 0, solution: bool =
     """
     caller = inspect.currentframe().f_back  # type: ignore[union-attr]
     try:
-        panel = panel_for(exercise, caller.f_globals, answer, hints, solution)  # type: ignore[union-attr]
-    except CourseError as slip:
-        display(render.view("notice", tone="failed", message=slip.message, details=""))
-    else:
-        panel.open()
+        panel_for(exercise, caller.f_globals, answer, hints, solution).open()  # type: ignore[union-attr]
+    except CourseError as problem:
+        display(render.notices([("failed", problem.message)]))
+    except KeyboardInterrupt:
+        raise Interrupted from None
+
+
+class Interrupted(KeyboardInterrupt):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback, and still drops the cells that are queued."""
+        return [say("panel.interrupted")]
 
 
 def panel_for(
@@ -40,7 +48,9 @@ def panel_for(
     task = task_named(exercise_id)
     if not isinstance(hints, int) or hints < 0:
         raise CourseError("panel.hints-not-a-number")
-    help = Help(task, desk.in_workshop(), hints, solution)
+    settings = storage.settings()
+    opened = read_record(OpenHints, hints_path(storage.copy(), task.id)) or OpenHints()
+    help = Help(task, bool(settings and settings.workshop), max(hints, opened.count), solution)
     exercise = task.exercise
     if isinstance(exercise, WidgetExercise):
         return FormPanel(help, namespace, exercise, answer)

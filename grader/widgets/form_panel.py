@@ -1,25 +1,16 @@
 """The panel of a widget exercise: its controls, and keeping the answer given in them."""
 
 import json
-import time
-from contextlib import suppress
 from typing import Any
 
-import ipywidgets
-from IPython.display import DisplayHandle
-
-from grader.checking.exercise import WidgetExercise
-from grader.checking.forms import exhibit_of, read_answer
-from grader.checking.trial import Mistake
+from grader.checking.exercise import Field, WidgetExercise
+from grader.checking.forms import chosen_in, exhibit_of
 from grader.checking.verdict import Verdict
-from grader.language import Message
+from grader.language import CourseError, Message
 from grader.store.answers import MIME_TYPE, SavedAnswer, save_answer
-from grader.views import render
-from grader.widgets import desk
-from grader.widgets.base import small_print
-from grader.widgets.controls import control_for, disable
+from grader.widgets import storage
 from grader.widgets.help import Help
-from grader.widgets.panel import Panel
+from grader.widgets.panel import Event, Panel
 
 
 class FormPanel(Panel):
@@ -28,45 +19,29 @@ class FormPanel(Panel):
     ) -> None:
         super().__init__(help, namespace)
         self.exercise, self._written = exercise, written
-        self.exhibit = exhibit_of(exercise)
-        self._saved = desk.saved_answer(exercise.id, namespace) if written is None else None
-        self._answer = self._saved.answer if self._saved else written
-        self._record = DisplayHandle()
-        values = {}
-        with suppress(Mistake):
-            values = exercise.by_field(read_answer(exercise, self._answer))
-        self.controls = {
-            field.name: control_for(self, exercise, field, values.get(field.name), self._changed)
-            for field in exercise.fields
-        }
+        self._exhibit = exhibit_of(exercise)
+        self._saved = storage.saved_answer(exercise.id, namespace) if written is None else None
 
-    def open(self) -> None:
-        super().open()
-        if self._written is None:
-            self._record.display(self._record_output(), raw=True)
+    @property
+    def answer(self) -> Any:
+        return self._saved.answer if self._saved else self._written
 
     def judge(self) -> Verdict:
-        if self._written is not None:
-            verdict = self.task.check(self.namespace, self._written)
-            desk.note_attempt(self.task.id, verdict)
-            return verdict.noting(Message("panel.answered-in-code"))
-        if not self.is_open:
-            return self.task.check(self.namespace, self._answer)
-        self._keep()  # No ticks, or the order as given, is an answer once it is checked.
-        verdict = self.task.check(self.namespace, self._answer)
-        desk.note_attempt(self.task.id, verdict)
-        return verdict
+        verdict = self.task.check(self.namespace, self.answer)
+        if self._written is not None or self._saved_view:  # Showing it again is no new attempt.
+            storage.note_attempt(self.task.id, verdict)
+        return (
+            verdict if self._written is None else verdict.noting(Message("panel.answered-in-code"))
+        )
 
-    def question(self) -> list[Any]:
-        shown = render.html("question", exercise=self.exercise, exhibit=self.exhibit, fields=())
-        children = [ipywidgets.HTML(shown)]
-        for field in self.exercise.fields:
-            control = self.controls[field.name].widget
-            if self._written is not None:
-                disable(control)
-            label = ipywidgets.HTML(f"<p><b>{self.exercise.label(field).html()}</b></p>")
-            children += [label, control]
-        return children
+    def values(self) -> dict[str, Any]:
+        chosen, locked = chosen_in(self.exercise, self.answer), self._written is not None
+        return super().values() | {"exhibit": self._exhibit, "chosen": chosen, "locked": locked}
+
+    def saved_output(self) -> dict[str, Any]:
+        return super().saved_output() | (
+            {MIME_TYPE: self._saved.model_dump()} if self._saved else {}
+        )
 
     def plain_calls(self) -> list[Message]:
         if self.help.passed:
@@ -76,29 +51,37 @@ class FormPanel(Panel):
         answering = self.plain_call("answer", f"answer={json.dumps(blank, ensure_ascii=False)}")
         return [answering, *super().plain_calls()]
 
-    def _changed(self) -> None:
-        self._keep()
-        self.draw(None)
+    def on_check(self, event: Event) -> None:
+        # No ticks, or the order as given, is an answer once it is checked.
+        self._keep(self._controls(), checking=True)
 
-    def _keep(self) -> None:
-        values = {name: control.value() for name, control in self.controls.items()}
-        if None in values.values():
-            return
-        self._answer = self.exercise.from_fields(values)
-        self._saved = SavedAnswer(exercise=self.task.id, answer=self._answer, saved_at=time.time())
-        note = Message("panel.answer-kept")
-        try:
-            save_answer(desk.folder(), self._saved)
-        except OSError as error:
-            note = Message("panel.answer-not-kept", {"reason": error.strerror})
-        self._record.update(self._record_output(note), raw=True)
+    def on_choose(self, event: Event) -> None:
+        values, option = self._controls(), event["option"]
+        field = next(field for field in self.exercise.fields if field.name == event["field"])
+        others = [each for each in values[field.name] or () if each != option]
+        if field.kind == "order":
+            others.insert(max(0, values[field.name].index(option) + int(event["step"])), option)
+        elif event["checked"]:
+            others.append(option)
+        self._keep(values | {field.name: option if field.kind == "one" else others})
 
-    def _record_output(self, note: Message | None = None) -> dict[str, Any]:
-        if self._saved is None:
-            return {"text/plain": ""}
-        note = note or Message("panel.answer-kept")
-        return {
-            MIME_TYPE: self._saved.model_dump(),
-            **small_print(note),
-            "text/plain": note.text(),
-        }
+    def _controls(self) -> dict[str, Any]:
+        chosen = chosen_in(self.exercise, self.answer)
+        return {field.name: chosen.get(field.name, _blank(field)) for field in self.exercise.fields}
+
+    def _keep(self, values: dict[str, Any], *, checking: bool = False) -> None:
+        answer, failure = self.exercise.from_fields(values), None
+        if self._written is None and answer not in (None, self.answer):
+            self._saved = SavedAnswer(exercise=self.task.id, answer=answer)
+            try:
+                save_answer(storage.folder(), self._saved)
+            except OSError as error:
+                failure = CourseError("panel.answer-not-kept", reason=error.strerror)
+        self.verdict = self.judge() if checking else None
+        self.draw()
+        if failure:
+            raise failure
+
+
+def _blank(field: Field) -> Any:
+    return {"one": None, "many": [], "order": list(field.options)}[field.kind]

@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass
+from typing import Any
 
 from grader.checking.exercise import WidgetExercise
 from grader.language import Message, current_language
@@ -44,21 +45,12 @@ class Help:
         return self.task.solution(current_language())
 
     @property
-    def worked_answer(self) -> list[Message]:
-        """A widget exercise's solution in the words of its controls."""
+    def worked_answer(self) -> Any:
+        """A widget exercise's solution, by field."""
         exercise = self.task.exercise
         if not isinstance(exercise, WidgetExercise):
-            return []
-        written = ast.literal_eval(self.task.part.section("solution", current_language()))
-        values = exercise.by_field(written)
-        lines = []
-        for field in exercise.fields:
-            chosen = [values[field.name]] if field.kind == "one" else values[field.name]
-            for option in chosen:
-                label = exercise.label(field, option)
-                named = Message("panel.chosen", {"field": exercise.label(field), "option": label})
-                lines.append(named if len(exercise.fields) > 1 else label)
-        return lines
+            return None
+        return exercise.by_field(ast.literal_eval(self.task.part.section("solution", "en")))
 
     @property
     def _solution_allowed(self) -> bool:

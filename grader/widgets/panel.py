@@ -1,69 +1,82 @@
 """The panel of a code exercise, and what the panel of a widget exercise builds on."""
 
+import os
+from contextlib import suppress
 from typing import Any
 
 import ipywidgets
-from IPython.display import DisplayHandle
+from IPython.display import DisplayHandle, display
 
 from grader.checking.exercise import CodeExercise
-from grader.checking.verdict import Verdict
-from grader.language import Message, say
-from grader.practice import Exchange
+from grader.checking.verdict import Status, Verdict
+from grader.language import Message
+from grader.lessons.tasks import answer_names
+from grader.notebook.recognise import defines
+from grader.store.files import write_atomically
+from grader.store.hints import OpenHints, hints_path
 from grader.views import render
-from grader.widgets import desk
-from grader.widgets.base import Frame, row, set_visible, small_print
+from grader.widgets import storage
+from grader.widgets.base import Frame, live_view
 from grader.widgets.help import Help
+from grader.workspace.reset import notebooks_of, reset_exercise
+
+Event = dict[str, Any]
 
 
 class Panel(Frame):
+    """It has two outputs. Updating the live one would redraw it and drop the focus, so the
+    other follows each click: that is the saved view, which is hidden wherever widgets run."""
+
     def __init__(self, help: Help, namespace: dict[str, Any]) -> None:
         super().__init__()
         self.help, self.task, self.namespace = help, help.task, namespace
-        self.exhibit: list[Exchange] = []
-        self.verdict_view = ipywidgets.HTML()
-        self.help_view = ipywidgets.HTML()
-        self.check_button = self.button(say("panel.check"), self.check, primary=True)
-        self.hint_button = self.button("", self._open_hint)
-        self.solution_button = self.button(say("panel.show-solution"), self._open_solution)
-        self.is_open = False
-        self._verdict: Verdict | None = None
+        self.verdict: Verdict | None = None
+        """None while an answer waits to be checked."""
+        self._can_reset = storage.settings() is not None
+        self._is_confirming = False
         self._last_checked: object = object()
-        # An output of its own, since updating the live one would redraw it and drop the focus.
-        self._saved_view = DisplayHandle()
-        self._blank = ipywidgets.Box()
+        self._saved_view: DisplayHandle | None = None
+        self._hidden = ipywidgets.Box().add_class("tc-hidden")
+        self._owner = {"kernel": [os.getpid(), storage.notebook_name(namespace)]}
 
     def open(self) -> None:
-        self.check()
-        self._saved_view.display(self._saved_output(), raw=True)
-        self.is_open = True
-        buttons = row(self.check_button, self.hint_button, self.solution_button)
-        children = [*self.question(), buttons, self.verdict_view, self.help_view]
-        self.show(children, small_print(Message("panel.to-resume")))
-
-    def check(self) -> None:
-        self.draw(self.judge())
-
-    def draw(self, verdict: Verdict | None) -> None:
-        """None while an answer waits to be checked."""
-        exercise, self._verdict = self.task.exercise, verdict
-        self.help.passed = verdict is not None and verdict.passed
-        self.verdict_view.value = (
-            render.html("verdict", exercise=exercise, verdict=verdict) if verdict else ""
-        )
-        self._draw_help()
+        self.verdict = self.judge()
+        self.draw()
+        self._saved_view = DisplayHandle()
+        self._saved_view.display(self.saved_output(), raw=True, metadata=self._owner)
+        to_resume = {"text/html": f"<small>{Message('panel.to-resume').html()}</small>"}
+        display(live_view(self.component) | to_resume, raw=True, metadata=self._owner)
 
     def judge(self) -> Verdict:
-        exercise = self.task.exercise
-        assert isinstance(exercise, CodeExercise)
-        verdict = self.task.check(self.namespace)
-        before, self._last_checked = self._last_checked, self.namespace.get(exercise.defines)
+        assert isinstance(self.task.exercise, CodeExercise)
+        name, verdict = self.task.exercise.defines, self.task.check(self.namespace)
+        if verdict.status is Status.NOT_STARTED and name in self.namespace:
+            code = storage.saved_notebook(self.namespace).code
+            if len(holders := [number for number in code if defines(code[number], name)]) > 1:
+                about = {"name": name, "cell": holders[-1]}
+                return verdict.noting(Message("replay.late-starter", about))
+        before, self._last_checked = self._last_checked, self.namespace.get(name)
         if before is self._last_checked and before is not None and not verdict.passed:
-            return verdict.noting(Message("panel.same-definition", {"name": exercise.defines}))
-        desk.note_attempt(self.task.id, verdict)
+            return verdict.noting(Message("panel.same-definition", {"name": name}))
+        storage.note_attempt(self.task.id, verdict)
         return verdict
 
-    def question(self) -> list[Any]:
-        return []
+    def draw(self) -> None:
+        self.help.passed = self.verdict is not None and self.verdict.passed
+        values = self.values() | {"can_reset": self._can_reset, "confirming": self._is_confirming}
+        names = ("question", "form", "buttons", "verdict", "help", "requests")
+        self.fill(problem="", **{name: render.html(name, **values, live=True) for name in names})
+        if self._saved_view:
+            self._saved_view.update(self.saved_output(), raw=True, metadata=self._owner)
+
+    def values(self) -> dict[str, Any]:
+        """For the templates."""
+        shown = {"exercise": self.task.exercise, "verdict": self.verdict, "help": self.help}
+        return shown | {"exhibit": (), "chosen": {}, "plain_calls": self.plain_calls()}
+
+    def saved_output(self) -> dict[str, Any]:
+        still = render.view("panel", **self.values(), live=False)
+        return live_view(self._hidden) | still._repr_mimebundle_()
 
     def plain_calls(self) -> list[Message]:
         """The calls that do what the buttons do."""
@@ -74,33 +87,30 @@ class Panel(Frame):
     def plain_call(self, purpose: str, argument: str) -> Message:
         return Message(f"panel.call-{purpose}", {"call": f'check("{self.task.id}", {argument})'})
 
-    def _draw_help(self) -> None:
-        exercise = self.task.exercise
-        self.hint_button.description = say(
-            "panel.next-hint", number=self.help.hints_open + 1, count=len(exercise.hints)
-        )
-        set_visible(self.hint_button, self.help.more_hints)
-        set_visible(self.solution_button, self.help.solution_offered)
-        self.help_view.value = render.html("help", exercise=exercise, help=self.help)
-        if self.is_open:
-            self._saved_view.update(self._saved_output(), raw=True)
+    def on_check(self, event: Event) -> None:
+        self.verdict = self.judge()
+        self.draw()
 
-    def _saved_output(self) -> dict[str, Any]:
-        """The panel as it stands, for wherever no widget runs. Where one does, it is blank."""
-        still = render.view(
-            "panel",
-            exercise=self.task.exercise,
-            exhibit=self.exhibit,
-            verdict=self._verdict,
-            help=self.help,
-            plain_calls=self.plain_calls(),
-        )
-        return dict(self._blank._repr_mimebundle_() | still._repr_mimebundle_())
+    def on_hint(self, event: Event) -> None:
+        self.help.hints_open += self.help.more_hints
+        record = OpenHints(count=self.help.hints_open).model_dump_json()
+        with suppress(OSError):
+            write_atomically(hints_path(storage.copy(), self.task.id), record)
+        self.draw()
 
-    def _open_hint(self) -> None:
-        self.help.hints_open += 1
-        self._draw_help()
-
-    def _open_solution(self) -> None:
+    def on_solution(self, event: Event) -> None:
         self.help.solution_asked = True
-        self._draw_help()
+        self.draw()
+
+    def on_confirm(self, event: Event) -> None:
+        self._is_confirming = not self._is_confirming
+        self.draw()
+
+    def on_reset(self, event: Event) -> None:
+        copy = storage.copy()
+        told = [*reset_exercise(copy, self.task.id), ("hint", Message("workspace.reload"))]
+        self.namespace.pop(answer_names(self.task.lesson).get(self.task.id, ""), None)
+        self.component.regions = dict.fromkeys(self.component.regions, "")
+        self.fill(problem=render.notices(told).html)
+        changed = [path.relative_to(copy).as_posix() for path in notebooks_of(copy, self.task)]
+        self.component.send({"reload": changed})

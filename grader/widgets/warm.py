@@ -14,5 +14,5 @@ load_sdk()
 # The SDK builds its validators at the first reply.
 ask(PracticeAPI().client(), MODEL, course_text("weather", city="Lima"), tools=[weather_tool()])
 all_lessons()
-render.compile_panel()
+render.compile_templates()
 Message("panel.check").html()

@@ -5,7 +5,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from grader.language import CourseError
 from grader.lessons.source import SOURCE
-from grader.store.files import BACKUPS, STATE, write_atomically
+from grader.store.files import BACKUPS, STATE, copy_of, drafting, write_atomically
 
 
 @contextmanager
@@ -36,14 +36,27 @@ def write_notebook(path: Path, cells: Sequence[dict[str, Any]], metadata: dict[s
     """In Jupyter's own layout. nbformat would refuse or drop what other editors leave."""
     complete = [_completed(cell) for cell in _with_valid_ids(cells)]
     stored = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": complete}
-    write_atomically(path, json.dumps(stored, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
+    text = json.dumps(stored, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+    if path.exists() and any(cell.get("outputs") for cell in cells):
+        _pass_on_trust(path, text)
+    write_atomically(path, text)
 
 
-def back_up(path: Path) -> Path:
-    kept = path.parent / STATE / BACKUPS / stamped(path.stem, path.suffix)
-    kept.parent.mkdir(exist_ok=True)
-    shutil.copy2(path, kept)
-    return kept
+def back_up(path: Path) -> None:
+    kept = copy_of(path.parent) / STATE / BACKUPS / stamped(path.stem, path.suffix)
+    with drafting(kept) as draft:
+        shutil.copy2(path, draft)
+
+
+def _pass_on_trust(path: Path, text: str) -> None:
+    """Jupyter strips the styles from outputs, unless it knows the notebook's exact content."""
+    with suppress(Exception):  # An odd notebook or a locked database must not stop the change.
+        from nbformat import sign, v4
+
+        notary = sign.NotebookNotary()
+        with closing(notary.store):
+            if notary.check_signature(v4.reads(path.read_text(encoding="utf-8"))):
+                notary.sign(v4.reads(text))
 
 
 def stamped(stem: str, suffix: str) -> str:

@@ -2,23 +2,23 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel
 
-from grader.checking.exercise import CodeExercise
 from grader.language import LANGUAGES, CourseError, Message, current_language, use_language
-from grader.lessons.cells import cells_of
+from grader.lessons.cells import cells_of, metadata_of
 from grader.lessons.source import Lesson, all_lessons
-from grader.lessons.tasks import tasks_of
-from grader.replay.recognise import language_of, stamp
-from grader.store.answers import adopt_answers
+from grader.lessons.tasks import answer_names
+from grader.notebook.file import RawCell, read_notebook
+from grader.notebook.recognise import language_of, stamp
+from grader.store.answers import adopt_answers, stored_answers
 from grader.store.files import STATE, write_atomically
-from grader.store.notebook_file import NotebookFile, read_notebook
 from grader.store.records import read_record
 from grader.store.settings import Settings, load_settings, save_settings
 from grader.workspace.folder import back_up, changing, write_notebook
 from grader.workspace.merge import digest, merged
+from grader.workspace.saved_views import with_current_answers, without_views
 
 
 class Issued(BaseModel):
@@ -58,41 +58,42 @@ def _install(folder: Path, lesson: Lesson, changes: Changes) -> None:
     path = folder / f"{lesson.name}.ipynb"
     record = folder / STATE / "issued" / f"{lesson.name}.json"
     language = changes.settings.language
-    cells = cells_of(lesson, all_lessons(), language)
+    fresh = [c.stored for c in cells_of(lesson, all_lessons(), language)]
     # With no record, every cell that this release doesn't know is kept as the learner's.
     issued = read_record(Issued, record) or Issued()
-    issuing = Issued(cells={cell.id: digest(cell.source) for cell in cells})
-    old = read_notebook(path) if path.exists() else None
-    # A tab left open during a switch of language may have saved the old edition back.
-    if old and issued == issuing and stamp(old, "language") in (language, None):
-        return
-
-    from grader.lessons.notebooks import notebook_of
-
-    fresh = notebook_of(lesson, all_lessons(), language)
-    if old:
-        _update(path, old, lesson, fresh, issued, language)
+    issuing = Issued(cells={cell["id"]: digest(cell["source"]) for cell in fresh})
+    if not path.exists():
+        write_notebook(path, fresh, metadata_of(lesson, language))
+    elif _update(path, lesson, fresh, issued.cells, language):
         changes.updated += 1
-    else:
-        write_notebook(path, fresh.cells, fresh.metadata)
-    write_atomically(record, issuing.model_dump_json())
+    if issued != issuing:
+        write_atomically(record, issuing.model_dump_json())
 
 
 def _update(
-    path: Path, old: NotebookFile, lesson: Lesson, fresh: Any, issued: Issued, language: str
-) -> None:
-    back_up(path)
-    adopt_answers(path.parent, old.cells)  # A cell that goes takes its output with it.
-    known = {mark: cell_id for cell_id, mark in issued.cells.items()}
+    path: Path, lesson: Lesson, fresh: list[RawCell], issued: dict[str, str], language: str
+) -> bool:
+    """Returns whether the notebook needed a change."""
+    old = read_notebook(path)
+    # A tab left open during a switch of language may have saved the old edition back.
+    same_language = stamp(old, "language") in (language, None)
+    present = {str(c.get("id")) for c in old.cells} | {digest(c["source"]) for c in old.cells}
+    is_whole = all({name, mark} & present for name, mark in issued.items())
+    if same_language and is_whole and issued == {c["id"]: digest(c["source"]) for c in fresh}:
+        return False
+    known = {mark: cell_id for cell_id, mark in issued.items()}
     for edition in LANGUAGES:
         known |= {digest(c.source): c.id for c in cells_of(lesson, all_lessons(), edition)}
-    answer_names = {
-        f"answer-{task.id}": task.exercise.defines
-        for task in tasks_of(lesson)
-        if isinstance(task.exercise, CodeExercise)
-    }
-    cells = merged(old.cells, fresh.cells, issued.cells, known, answer_names, language)
-    write_notebook(path, cells, old.metadata | fresh.metadata)
+    names = {f"answer-{exercise}": name for exercise, name in answer_names(lesson).items()}
+    cells = merged(old.cells, fresh, issued, known, names, language)
+    if same_language and [c["source"] for c in cells] == [c["source"] for c in old.cells]:
+        return False
+    back_up(path)
+    adopt_answers(path.parent, old.cells)  # A cell that goes takes its output with it.
+    cells = cells if language_of(old) == language else without_views(cells)
+    cells = with_current_answers(cells, stored_answers(path.parent))
+    write_notebook(path, cells, old.metadata | metadata_of(lesson, language))
+    return True
 
 
 def _language_found(folder: Path) -> str:

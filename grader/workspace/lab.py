@@ -5,24 +5,22 @@ import os
 import secrets
 import socket
 import sys
+import sysconfig
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_server.auth.identity import PasswordIdentityProvider
-from nbformat import v4
 
 from grader.language import LANGUAGE_VARIABLE, CourseError, entry
-from grader.lessons.cells import HOME
-from grader.lessons.notebooks import KERNEL
+from grader.lessons.cells import HOME, KERNEL
 from grader.lessons.source import all_lessons
+from grader.notebook.file import read_notebook
 from grader.store.files import STATE, write_atomically
-from grader.store.notebook_file import read_notebook
-from grader.views import render
-from grader.workspace.contents import WithoutDeadWidgets
+from grader.workspace.contents import WithCurrentViews
 from grader.workspace.folder import changing, write_notebook
-from grader.workspace.progress import progress_of
+from grader.workspace.saved_views import with_current_progress
 
 AUTOSAVE_SECONDS = 15
 _KERNEL_MODULE = "grader.practice.kernel"
@@ -62,13 +60,21 @@ def prepare_lab(folder: Path, language: str) -> Lab:
         page = _first_page(folder)
     # Found first, so that another `python3` kernel on this computer cannot stand in for ours.
     search = [str(jupyter), *filter(None, [os.environ.get("JUPYTER_PATH")])]
+    # Jupyter's usual log-in shell would reset the path, and lose `tool-choice`.
+    shell = "powershell.exe" if sys.platform == "win32" else os.environ.get("SHELL", "sh")
     return Lab(
         first_url=f"/lab/tree/{page}.ipynb",
-        environment={"JUPYTER_PATH": os.pathsep.join(search), LANGUAGE_VARIABLE: language},
+        environment={
+            "JUPYTER_PATH": os.pathsep.join(search),
+            "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),
+            LANGUAGE_VARIABLE: language,
+        },
         options={
+            "ServerApp.terminado_settings": {"shell_command": [shell]},
+            "LabApp.expose_app_in_browser": True,  # A panel saves before it resets or packs.
             "ServerApp.root_dir": folder,
             "ServerApp.allow_root": True,  # Containers have no other user.
-            "ServerApp.contents_manager_class": _path_of(WithoutDeadWidgets),
+            "ServerApp.contents_manager_class": _path_of(WithCurrentViews),
             "LabApp.user_settings_dir": jupyter / "settings",
             "LabApp.workspaces_dir": jupyter / "workspaces",
             "LabApp.extension_manager": "readonly",
@@ -117,19 +123,9 @@ def _first_page(folder: Path) -> str:
         opened_before.touch()
         return all_lessons()[0].name
     with suppress(CourseError):  # JupyterLab will say so if the page is damaged.
-        _refresh_home(folder)
+        home = read_notebook(path := folder / f"{HOME}.ipynb")
+        write_notebook(path, with_current_progress(home.cells, folder), home.metadata)
     return HOME
-
-
-def _refresh_home(folder: Path) -> None:
-    """Fills in the page's progress, so that it is there before any cell has run."""
-    path = folder / f"{HOME}.ipynb"
-    home = read_notebook(path)
-    view = render.view("progress", progress=progress_of(folder), rechecked=False)
-    for cell in home.cells:
-        if cell["cell_type"] == "code" and "show_progress()" in cell["source"]:
-            cell["outputs"] = [v4.new_output("display_data", view._repr_mimebundle_())]
-    write_notebook(path, home.cells, home.metadata)
 
 
 def _write_kernel(jupyter: Path) -> None:

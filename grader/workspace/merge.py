@@ -3,11 +3,10 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from grader.replay.recognise import LANGUAGE_CALL, defines
-
-RawCell = dict[str, Any]
+from grader.language import LANGUAGES, entry
+from grader.notebook.file import RawCell
+from grader.notebook.recognise import LANGUAGE_CALL, defines
 
 
 def digest(source: str) -> str:
@@ -27,6 +26,8 @@ def merged(
     `issued` gives the digest of each cell id as this copy got it, `known` the cell id of any
     digest that the course wrote, and `answer_names` the name defined by each answer cell's id.
     """
+    labels = {each: entry("workspace.edited", each) for each in LANGUAGES}
+    old = [cell for cell in old if cell["source"] not in labels.values()]
     position = {cell["id"]: index for index, cell in enumerate(new)}
     course_cells: dict[int, RawCell | None] = dict(enumerate(new))
     own_after: defaultdict[int, list[RawCell]] = defaultdict(list)
@@ -47,16 +48,21 @@ def merged(
                 if digest(new[anchor]["source"]) == mark:  # Its outputs still apply.
                     course_cells[anchor] = cell | {"id": origin}
             continue
-        if cell_id in position and cell_id not in untouched:
-            anchor = position[cell_id]
-            same_as_issued = issued.get(cell_id) == digest(new[anchor]["source"])
-            if same_as_issued and cell_id not in answer_names:
-                course_cells[anchor] = None
+        label = []
+        if cell_id in answer_names:
+            anchor = position[cell_id] if cell_id not in untouched else anchor
+        elif edited := _edited_from(cell, {} if cell_id in untouched else issued):
+            anchor = position.get(edited["id"], anchor)
+            cell = cell | {"metadata": _metadata(cell) | {"edited_from": edited}}
+            if edited["id"] in position and digest(new[anchor]["source"]) == edited["digest"]:
+                course_cells[anchor], cell["id"] = None, edited["id"]
+            else:
+                label = [{"cell_type": "markdown", "source": labels[language]}]
         while anchor + 1 in arriving:  # This may be its edited form, which it must not override.
             anchor += 1
         # Their order decides which definition counts, so it never changes.
         last_own = max(last_own, anchor)
-        own_after[last_own].append(_in_language(cell, language))
+        own_after[last_own] += [*label, _in_language(cell, language)]
 
     own = [cell for cells in own_after.values() for cell in cells]
     for cell_id, name in answer_names.items():
@@ -71,6 +77,19 @@ def merged(
         result += [course_cell] if course_cell else []
         result += own_after[index]
     return result
+
+
+def _edited_from(cell: RawCell, issued: Mapping[str, str]) -> dict[str, str] | None:
+    """The course's cell that this began as. It remembers, so that it can take its place again."""
+    match _metadata(cell).get("edited_from"):
+        case {"id": str(cell_id), "digest": str(mark)}:
+            return {"id": cell_id, "digest": mark}
+    cell_id = str(cell.get("id"))
+    return {"id": cell_id, "digest": issued[cell_id]} if cell_id in issued else None
+
+
+def _metadata(cell: RawCell) -> RawCell:
+    return cell["metadata"] if isinstance(cell.get("metadata"), dict) else {}
 
 
 def _ends_with_starter(old: Sequence[RawCell], name: str, known: Mapping[str, str]) -> bool:

@@ -1,16 +1,16 @@
-"""Where a learner stands: by lesson, what to do next, and which ideas to review."""
+"""Where a learner stands: by lesson, what to do next, what to mend and which ideas to review."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.checking.verdict import SETTLED, Status
-from grader.language import current_language
+from grader.language import CourseError, Message, current_language
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import Task, all_tasks, tasks_of
-from grader.replay.results import Result
-from grader.store.attempts import Attempt, attempts_in
+from grader.replay.marks import Mark
+from grader.replay.own_work import Checked, check_path
+from grader.store.attempts import attempts_in
 from grader.views import render
 
 TRIES_WORTH_A_REVIEW = 2
@@ -18,80 +18,80 @@ MOST_TO_REVIEW = 5
 
 
 @dataclass(frozen=True)
-class Standing:
-    status: str = Status.NOT_STARTED
-    points: int = 0
-
-
-@dataclass(frozen=True)
 class LessonProgress:
-    name: str
     title: str
     passed: int
     exercises: int
     points: int
     max_points: int
+    file: str
 
 
-@dataclass(frozen=True)
 class Progress:
-    lessons: list[LessonProgress]
-    next_task: Task | None
-    review: list[tuple[Task, str]]
-    """Each with its reason: `open`, `struggled` or `surprised`."""
-    language: str
+    """Points come from the saved work alone. The log of attempts adds only advice."""
+
+    def __init__(self, checked: Checked) -> None:
+        self._best, self._top = checked.best, checked.top
+        self._attempts = list(attempts_in(checked.top))
+        self.marks = {name: mark for name, (mark, _) in self._best.items()}
+        self._passed = {name for name, mark in self.marks.items() if mark.status is Status.PASSED}
+        self.points = sum(mark.points for mark in self.marks.values())
+        self.max_points = sum(task.exercise.points for task in all_tasks())
+        self.next_task = next((t for t in all_tasks() if t.id not in self._passed), None)
+        self.to_mend = [mark for mark in self.marks.values() if mark.needs_attention]
+        self.warnings = [*checked.problems, *self._unsaved()]
+
+    @property
+    def lessons(self) -> list[LessonProgress]:
+        return [
+            LessonProgress(
+                lesson.title(current_language()),
+                passed=sum(task.id in self._passed for task in tasks),
+                exercises=len(tasks),
+                points=sum(self.marks[task.id].points for task in tasks if task.id in self.marks),
+                max_points=sum(task.exercise.points for task in tasks),
+                file=self.file_of(tasks[0]),
+            )
+            for lesson in all_lessons()
+            if (tasks := tasks_of(lesson))
+        ]
+
+    @property
+    def review(self) -> list[tuple[Task, str]]:
+        """Each with its reason: `struggled` or `surprised`."""
+        misses = Counter(each.exercise for each in self._attempts if each.status not in SETTLED)
+        surprises = {
+            a.exercise for a in self._attempts if a.message_key == "verdict.prediction-wrong"
+        }
+        passed = [task for task in all_tasks() if task.id in self._passed]
+        review = [(task, "struggled") for task in passed if misses[task.id] >= TRIES_WORTH_A_REVIEW]
+        review += [(task, "surprised") for task in passed if task.id in surprises]
+        return review[:MOST_TO_REVIEW]
+
+    def file_of(self, task: Task) -> str:
+        """The notebook with the most work on its lesson. It may have been renamed or moved."""
+        found = [self._best[name] for name in task.lesson.exercise_parts if name in self._best]
+        if not found:
+            return f"{task.lesson.name}.ipynb"
+        _, path = max(found, key=lambda pair: (_is_written(pair[0]), pair[0].merit))
+        return path.relative_to(self._top).as_posix()
+
+    def _unsaved(self) -> list[Message]:
+        last = {attempt.exercise: attempt.points for attempt in self._attempts}
+        return [
+            Message("workspace.unsaved", {"id": name, "then": last[name], "now": mark.points})
+            for name, mark in self.marks.items()
+            if last.get(name, 0) > mark.points
+        ]
 
 
-def progress_of(folder: Path, standings: Mapping[str, Standing] | None = None) -> Progress:
-    """Without `standings`, each exercise stands as it did at its last check in a notebook."""
-    attempts = list(attempts_in(folder))
-    if standings is None:
-        standings = {a.exercise: Standing(a.status, a.points) for a in attempts}
-    stands = {task.id: standings.get(task.id, Standing()) for task in all_tasks()}
-    language = current_language()
-    lessons = [
-        LessonProgress(
-            lesson.name,
-            lesson.title(language),
-            passed=sum(stands[task.id].status == Status.PASSED for task in tasks),
-            exercises=len(tasks),
-            points=sum(stands[task.id].points for task in tasks),
-            max_points=sum(task.exercise.points for task in tasks),
-        )
-        for lesson in all_lessons()
-        if (tasks := tasks_of(lesson))
-    ]
-    next_task = next((t for t in all_tasks() if stands[t.id].status != Status.PASSED), None)
-    return Progress(lessons, next_task, _to_review(stands, attempts), language)
+def home_view(folder: Path) -> render.View:
+    try:
+        return render.view("progress", progress=Progress(check_path(folder)))
+    except CourseError as problem:
+        return render.notices([("failed", problem.message)])
 
 
-def summary(path: Path, results: Sequence[Result]) -> str:
-    """What `check` prints. For a folder: the home page's table, after the answers to mend."""
-    if not path.is_dir():
-        return render.text("results", results=results, progress=None)
-    standings = {r.id: Standing(r.verdict.status, r.verdict.points) for r in results}
-    unsettled = [
-        result
-        for result in results
-        if result.verdict.notes
-        or result.verdict.message.key.startswith("replay.")
-        or result.verdict.status not in SETTLED
-    ]
-    return render.text("results", results=unsettled, progress=progress_of(path, standings))
-
-
-def _to_review(
-    stands: Mapping[str, Standing], attempts: Iterable[Attempt]
-) -> list[tuple[Task, str]]:
-    misses: Counter[str] = Counter()
-    surprises = set()
-    for attempt in attempts:
-        misses[attempt.exercise] += attempt.status not in SETTLED
-        if attempt.message_key == "verdict.prediction-wrong":
-            surprises.add(attempt.exercise)
-    tasks = all_tasks()
-    passed = [task for task in tasks if stands[task.id].status == Status.PASSED]
-    review = [(task, "open") for task in tasks if stands[task.id].status not in SETTLED]
-    review += [(task, "struggled") for task in passed if misses[task.id] >= TRIES_WORTH_A_REVIEW]
-    review += [(task, "surprised") for task in passed if task.id in surprises]
-    return review[:MOST_TO_REVIEW]
+def _is_written(mark: Mark) -> bool:
+    """A widget's answer tells nothing: it shows in every notebook of its lesson."""
+    return mark.exercise.kind == "code" and mark.status is not Status.NOT_STARTED

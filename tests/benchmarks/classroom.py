@@ -20,9 +20,9 @@ from pathlib import Path
 
 import psutil
 
-from grader.classroom.syllabus import Syllabus, lesson_named
+from grader.classroom.syllabus import Syllabus
 from grader.lessons.cells import cells_of
-from grader.lessons.source import all_lessons
+from grader.lessons.source import all_lessons, lesson_named
 from grader.lessons.tasks import task_named
 from tests.benchmarks.timing import Row, timed
 from tests.browser.chromium import chromium
@@ -93,7 +93,7 @@ def on_a_hub(size):
             page.wait_for_selector(".jp-CodeCell")
             waits.append(time.perf_counter() - started)
             FirstLesson(page).run_all()
-            page.wait_for_selector(".jp-OutputArea .jupyter-button")
+            page.wait_for_selector(".jp-OutputArea .tc button")
             page.close()
         used = Counter()
         for process in [hub.process, *hub.process.children(recursive=True)]:

@@ -110,21 +110,22 @@ def first_checks(scratch):
 def panels(scratch):
     """From the click to the HTML that the kernel sends back."""
     times = {"Opening a panel": {}, "Check, in a widget exercise": {}, "A hint": {}}
-    with patch("grader.widgets.desk.folder", lambda: scratch), redirect_stdout(StringIO()):
+    with patch("grader.widgets.storage.folder", lambda: scratch), redirect_stdout(StringIO()):
         for task in all_tasks():
             panel = panel_for(task.id, {})
             panel.open()
             times["Opening a panel"][task.id] = median_time(
                 lambda task=task: panel_for(task.id, {}).open()
             )
-            times["A hint"][task.id] = median_time(panel.hint_button.click)
+            times["A hint"][task.id] = median_time(partial(panel.handle, {"action": "hint"}))
             if task.part.kind == "widget":
                 for field in task.exercise.fields:
                     if field.kind == "one":
-                        panel.controls[field.name].widget.value = field.options[0]
-                click = panel.check_button.click
+                        choice = {"field": field.name, "option": field.options[0], "checked": True}
+                        panel.handle({"action": "choose", **choice})
+                click = partial(panel.handle, {"action": "check"})
                 times["Check, in a widget exercise"][task.id] = median_time(click)
-            assert not panel.problem.value
+            assert not panel.component.regions["problem"]
     for what, seconds in times.items():
         slowest = max(seconds, key=seconds.get)
         median = f"{statistics.median(seconds.values()) * 1000:.2g} ms"

@@ -99,6 +99,10 @@ class Notebook:
         self.wait_for_kernel()
         self.run_all()
 
+    def restart(self):
+        self.menu("kernel", "kernelmenu:restart")
+        self.page.locator(".jp-Dialog-button.jp-mod-accept").click()
+
     def cell(self, text):
         editors = self.page.locator(".jp-InputArea-editor", has_text=text)
         return self.body.locator(".jp-CodeCell", has=editors).first

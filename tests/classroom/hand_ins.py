@@ -9,13 +9,12 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from grader.classroom.isolation import sandbox
-from grader.classroom.syllabus import lesson_named
 from grader.cli import main
 from grader.language import speaking
 from grader.lessons.cells import cells_of
-from grader.lessons.source import all_lessons
+from grader.lessons.source import all_lessons, lesson_named
 from grader.lessons.tasks import task_named, tasks_of
+from grader.replay.child import sandbox
 from grader.store.attempts import Attempt
 from grader.store.identity import Identity
 

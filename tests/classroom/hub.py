@@ -16,7 +16,7 @@ from pathlib import Path
 import httpx2
 import psutil
 
-from grader.classroom.isolation import sandbox
+from grader.replay.child import sandbox
 from tests.browser.lab import PATIENCE, Notebook
 from tests.needs import need
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.classroom.disk_store import DiskStore
 from grader.classroom.intake import archives
 from grader.classroom.intake.folders import Intake
-from grader.classroom.intake.items import Notebook
+from grader.classroom.intake.items import FoundNotebook
 from grader.classroom.intake.learners import learners_of
 from grader.classroom.selection import entries_of
-from grader.classroom.shelf import Shelf
 from grader.classroom.syllabus import Syllabus
 from grader.language import CourseError
 from grader.store.answers import MIME_TYPE
@@ -25,8 +25,8 @@ ONE, NINE = notebook(AUTO), notebook(LOOP, "es")
 
 def take_in(path):
     """The notebooks that count for each learner, and the reason for each file that does not."""
-    with closing(Shelf()) as shelf:
-        learners, left_out = learners_of(Intake(path, path / "out", shelf).items(), path.name)
+    with closing(DiskStore()) as store:
+        learners, left_out = learners_of(Intake(path, path / "out", store).items(), path.name)
     counted = {}
     for learner in learners:
         entries, unused = entries_of(learner, Syllabus.of())
@@ -133,7 +133,7 @@ PEOPLE = ["Ana", "ana", "Any", "José", "Jose", "student1", "student2", "07", "1
 )
 def test_two_peoples_folders_are_never_merged(people, wrapper, inner):
     items = [
-        Notebook((*wrapper, name, *inner, f"{lesson}.ipynb"), name, (lesson,), "en", False)
+        FoundNotebook((*wrapper, name, *inner, f"{lesson}.ipynb"), name, (lesson,), "en", False)
         for name, lessons in people.items()
         for lesson in lessons
     ]
@@ -235,9 +235,11 @@ def test_a_notebook_that_would_swell_or_nest_without_end_costs_only_itself(tmp_p
 def test_a_fresh_copy_is_known_to_be_untouched(tmp_path):
     init_copy(tmp_path, "es")
     write(tmp_path, {f"{AUTO}.ipynb": notebook(AUTO, "es", solved=False, first="x = 1")})
-    with closing(Shelf()) as shelf:
-        items = Intake(tmp_path, tmp_path / "out", shelf).items()
-    touched = [item.path for item in items if isinstance(item, Notebook) and not item.untouched]
+    with closing(DiskStore()) as store:
+        items = Intake(tmp_path, tmp_path / "out", store).items()
+    touched = [
+        item.path for item in items if isinstance(item, FoundNotebook) and not item.untouched
+    ]
     assert touched == [f"{AUTO}.ipynb"]
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from grader.classroom.isolation import sandbox, watched
 from grader.classroom.syllabus import Syllabus
 from grader.language import say
 from grader.lessons.tasks import task_named
+from grader.replay.child import sandbox, watch
 from tests.classroom.hand_ins import (
     AUTO,
     SANDBOX_IF_ANY,
@@ -61,7 +61,7 @@ def graded_with(answers, folder, *options):
     write(folder / "in", files | {"honest/a.ipynb": notebook()})
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("INSTRUCTORS_SECRET", "x")
-        patch.setattr(watched, "STEP_SECONDS", 1.5)
+        patch.setattr(watch, "STEP_SECONDS", 1.5)
         return grade(folder / "in", folder / "out", "--lessons", AUTO, *options)
 
 
@@ -85,9 +85,10 @@ def confined(tmp_path_factory, listener):
     )
     filling = "for n in range(10):\n    open(f'{n}', 'wb').write(bytes(2**23))\nsum(range(10**8))"
     after_a_request = (
-        "def split_reply(reply): pass\nimport anthropic\n"
+        "import anthropic\n"
         "try:\n    anthropic.Anthropic().post('/v1/messages', cast_to=object, body={})\n"
-        "except anthropic.BadRequestError:\n    while True:\n        pass"
+        "except anthropic.BadRequestError:\n    while True:\n        pass\n"
+        "def split_reply(reply): pass"
     )
     write(folder / "in", {"late-loop/a.ipynb": notebook(answers={"auto-split": after_a_request})})
     others = {"flood": FLOOD, "ordinary": ordinary, "disk": filling, "a-tamperer": TAMPERING}
@@ -118,10 +119,11 @@ def test_what_one_notebook_breaks_costs_the_learners_next_nothing(tmp_path):
 
 def test_a_worker_that_stops_reading_does_not_hold_up_a_long_notebook(tmp_path, monkeypatch):
     need(not sandbox.missing(), "no sandbox here")
-    monkeypatch.setattr(watched, "STEP_SECONDS", 1.5)
+    monkeypatch.setattr(watch, "STEP_SECONDS", 1.5)
     deaf = (
-        "import grader.classroom.isolation.worker as worker, threading\n"
-        "worker._left_threads_behind = threading.Event().wait"
+        "import gc, threading\n"
+        "[program] = [d for d in gc.get_objects() if type(d) is dict and '_HEADROOM' in d]\n"
+        "program['_left_threads_behind'] = threading.Event().wait"
     )
     more_than_a_pipe_holds = notebook(first="# " + "x" * 200_000)
     first = notebook(START, first=deaf)
@@ -154,15 +156,12 @@ def test_without_a_sandbox_nothing_runs_unless_asked(tmp_path, monkeypatch):
     assert not graded.out.exists()
 
 
+@pytest.mark.skipif(os.name != "posix", reason="It needs a POSIX shell.")
 def test_without_fork_accidents_are_survived_and_children_ended(tmp_path, monkeypatch):
     monkeypatch.delattr(os, "fork", raising=False)
     record = tmp_path / "children"
-    stray = (
-        "import subprocess, sys\n"
-        "command = [sys.executable, '-S', '-c', 'import time; time.sleep(60)']\n"
-        "child = subprocess.Popen(command, start_new_session=True)\n"
-        f"with open({str(record)!r}, 'a') as record:\n    print(child.pid, file=record)"
-    )
+    # Through the C library, since Python's own ways to start a program or write a file are refused.
+    stray = f"import ctypes\nctypes.CDLL(None).system(b'sleep 60 & echo $! >> {record}')"
     graded = graded_with({"exit": ACCIDENTS["exit"], "stray": stray}, tmp_path, "--no-sandbox")
     assert graded.totals == {"exit": ALL_BUT_ONE, "honest": ALL, "stray": ALL}
     assert say("classroom.sandbox.off") in graded.said

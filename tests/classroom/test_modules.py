@@ -1,7 +1,7 @@
 """Answers that import the learner's own `.py` files."""
 
 from grader.lessons.tasks import task_named
-from grader.workspace.pack import MAX_MODULE_KILOBYTES, MAX_MODULES
+from grader.notebook.own_files import MAX_FILE_MEGABYTES, MAX_FILES
 from tests.classroom.hand_ins import (
     AUTO,
     SANDBOX_IF_ANY,
@@ -54,7 +54,7 @@ def test_a_module_serves_only_its_owner_and_the_notebooks_beside_it(tmp_path):
     assert passed == {"ana", "cy", "Eve", "fay"}
     assert set(result.rows) - passed == {"bo", "dee", "gus"}
     assert result.totals["ana"] == points_of(START, AUTO)
-    assert set(result.skipped) == {"helpers.py", "bo/sub/helpers.py"}
+    assert set(result.skipped) == {"helpers.py"}
 
 
 def test_a_platform_s_renaming_is_undone_and_the_last_upload_counts(tmp_path):
@@ -68,13 +68,13 @@ def test_a_platform_s_renaming_is_undone_and_the_last_upload_counts(tmp_path):
     }
     result = graded(tmp_path, files)
     assert result.totals == {"Ana Paz": FULL, "kimeve": WITHOUT, "libo": FULL}
-    assert "helpers-1.py" in result.skipped["libo_11_902_helpers.py"]
+    assert set(result.skipped) == {"libo_11_902_helpers.py"}
 
 
 def test_modules_past_the_limits_and_keys_in_them_are_reported(tmp_path):
-    many = {f"a{number}.py": b"" for number in range(MAX_MODULES)}
+    many = {f"a{number}.py": b"" for number in range(MAX_FILES)}
     files = {
-        "ana.zip": zipped(OWN | {"helpers.py": RIGHT.ljust(MAX_MODULE_KILOBYTES * 2**10 + 1)}),
+        "ana.zip": zipped(OWN | {"helpers.py": RIGHT.ljust(MAX_FILE_MEGABYTES * 2**20 + 1)}),
         "bo.zip": zipped(many | OWN),
         "cy.zip": zipped(OWN | {"x" * 300 + ".py": b"", "k.py": b"# sk-ant-" + b"a" * 20}),
     }

@@ -3,15 +3,15 @@ import io
 
 import pytest
 
+from grader.classroom.grades import LearnerGrades, MarkSummary
 from grader.classroom.intake.learners import Learner
-from grader.classroom.intake.names import Account
+from grader.classroom.intake.names import PlatformAccount
 from grader.classroom.roster.filling import filled
 from grader.classroom.roster.table import read_roster
-from grader.classroom.sheets import Score, Sheet
 from grader.language import CourseError
 
 CANVAS = """\
-Student,ID,SIS User ID,SIS Login ID,Section,Midterm (41),Tool choice (42),Current Score
+Student,ID,SIS User ID,SIS Login ID,Section,Midterm (41),Tool choice (42),Current MarkSummary
     Points Possible,,,,,50.00,10.00,(read only)
 "Pérez, Ana",11,007,aperez,A,48.00,,96
 "Pérez, Ana",12,008,aperez2,A,30.00,,60
@@ -25,8 +25,8 @@ Participante8,José Núñez,jn@example.org,"5,00","100,00",-
 
 
 def sheet(name, points, account=None):
-    learner = Learner(name, [], name, account and Account(*account, name), [name])
-    return Sheet(learner, "en", {"exercise": Score(points=points)}, [])
+    learner = Learner(name, [], name, account and PlatformAccount(*account, name), [name])
+    return LearnerGrades(learner, "en", {"exercise": MarkSummary(points=points)}, [])
 
 
 def fill(tmp_path, content, sheets, column=None):

@@ -5,7 +5,7 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.run import Plan, grading
 from grader.classroom.syllabus import Syllabus
 from grader.lessons.tasks import task_named
-from grader.replay.supervisor import Supervisor
+from grader.replay.runner import Runner
 from tests.classroom.hand_ins import (
     AUTO,
     LOOP,
@@ -20,17 +20,18 @@ from tests.classroom.hand_ins import (
 
 
 def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, monkeypatch):
-    checked, findings = [], Supervisor.findings
+    checked, marks = [], Runner.marks
 
-    def counting(supervisor, job):
-        checked.append(job)
-        return findings(supervisor, job)
+    def counting(runner, notebooks):
+        notebooks = list(notebooks)
+        checked.extend(work for work in notebooks if not work.is_untouched)
+        return marks(runner, notebooks)
 
     def until(condition):
         while not condition(next(news)):
             pass
 
-    monkeypatch.setattr(Supervisor, "findings", counting)
+    monkeypatch.setattr(Runner, "marks", counting)
     looks, look = iter(range(6_000)), Gradebook.look  # A board that never changes must fail.
     monkeypatch.setattr(Gradebook, "look", lambda book: (next(looks), look(book))[1])
     monkeypatch.setattr(run, "WATCH_SECONDS", 0.05)
@@ -56,7 +57,7 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
             tmp_path, {"Wilhelmina/.tool-choice/attempts.jsonl": log("auto-split", *["failed"] * 3)}
         )
         until(lambda _: 'id="stuck"' in board.page("report.html"))
-        assert len(checked) == 4  # The two blank notebooks count as one.
+        assert len(checked) == 3  # Blank notebooks are never run.
         assert "Wilhelmina ·" in board.page("report-with-names.html")
         for secret in ("Wilhelmina", "Xavier", "application/gzip"):
             assert secret not in board.page("report.html")
@@ -64,7 +65,7 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
         write(tmp_path, {"Wilhelmina/a.ipynb": notebook()})
         shutil.rmtree(tmp_path / "Xavier")
         until(lambda _: board.totals == {"Wilhelmina": points_of(START, AUTO)})
-        assert len(checked) == 5
+        assert len(checked) == 4
         assert 'id="stuck"' not in board.page("report.html")
         assert [page.name for page in (board.out / "feedback").iterdir()] == ["Wilhelmina.html"]
 

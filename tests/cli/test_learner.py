@@ -15,8 +15,8 @@ from click.testing import CliRunner
 from grader.cli import main
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import task_named
-from grader.replay import worker
-from grader.store.notebook_file import read_notebook
+from grader.notebook.file import read_notebook
+from grader.replay.child import watch
 from grader.workspace.lab import prepare_lab
 from tests.replay.notebooks import (
     FILE,
@@ -76,7 +76,7 @@ def test_an_answer_that_ends_or_freezes_python_costs_only_itself(
     tmp_path, monkeypatch, body, status
 ):
     if status == "timed_out":
-        monkeypatch.setattr(worker, "SILENT_SECONDS", 3)
+        monkeypatch.setattr(watch, "STEP_SECONDS", 1.5)
     cells = replacing(lesson(), "answer-auto-split", f"def split_reply(reply): {body}")
     result = run("check", save(tmp_path / FILE, cells), "--json")
     rows = json.loads(result.stdout)["exercises"]
@@ -89,13 +89,13 @@ def test_an_answer_that_ends_or_freezes_python_costs_only_itself(
     [
         "import json\njson.dumps = None",
         "import grader.checking.rules as rules\nrules.same_words = lambda *_: False",
-        "import grader.replay.worker as worker\nworker.check_notebook = None",
-        "import os, grader.replay.worker as w\nw.check_notebook = lambda *_: os._exit(0)",
+        "import grader.replay.verdicts as verdicts\nverdicts.Replay = None",
+        "import os, grader.replay.verdicts as v\nv.Replay = lambda *_: os._exit(0)",
     ],
 )
 def test_what_one_notebook_breaks_costs_the_next_nothing(tmp_path, damage):
     other = task_named("start-words-only")
-    save(tmp_path / "a.ipynb", [code(other.solution("en")), code(damage)])
+    save(tmp_path / "a.ipynb", [code(f"{damage}\n{other.solution('en')}")])
     save(tmp_path / "b.ipynb", lesson())
     rows = json.loads(run("check", tmp_path, "--json").stdout)["exercises"]
     assert other.id in {row["id"] for row in rows}
@@ -109,7 +109,7 @@ def test_check_on_a_folder_shows_progress_and_what_to_mend(tmp_path):
     (tmp_path / "cut short.ipynb").write_text("{", encoding="utf-8")
     result = run("check", tmp_path)
     assert result.exit_code == 1
-    for expected in ("best one counts: second try.ipynb", "first line", "Next up", "another look"):
+    for expected in ("best one counts: second try.ipynb", "first line", "Next up"):
         assert expected in result.stdout
     assert "cut short.ipynb is not a valid notebook" in result.stderr
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from grader.checking.exercise import CodeExercise
 from grader.language import speaking
 from grader.lessons.tasks import Task, all_tasks
-from grader.replay.programs import cells_to_run, compile_cell
+from grader.notebook.needs import needed
+from grader.notebook.programs import statements_of
 from grader.replay.shell import Shell
 
 ANSWERS = Path(__file__).with_name("answers")
@@ -44,10 +45,11 @@ def verdict_on(task, code, language="en"):
         for part in task.lesson.parts[: task.lesson.parts.index(task.part)]
         if part.kind in ("code", "exercise")
     ]
-    programs = dict(enumerate(map(compile_cell, [*earlier, code])))
-    needed = cells_to_run(programs, range(len(earlier)), [task.exercise.defines])
+    cells = dict(enumerate(map(statements_of, [*earlier, code])))
+    names = {task.exercise.defines}.union(*(each.reads for each in cells[len(earlier)]))
+    chosen = needed(cells, names, examples=range(len(earlier)))
     shell = Shell()
     with speaking(language), shell.active():
         for number, source in enumerate(earlier):
-            assert number not in needed or shell.run(source) is None
+            assert number not in chosen or shell.run(source) is None
         return shell.run(code) or task.check(shell.namespace)

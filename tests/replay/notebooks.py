@@ -5,9 +5,10 @@ import json
 from grader.lessons.cells import cells_of
 from grader.lessons.source import all_lessons
 from grader.lessons.tasks import task_named
-from grader.replay.notebook import check_notebook
+from grader.notebook.file import parse_notebook
+from grader.replay.verdicts import Replay
+from grader.replay.work import SavedWork
 from grader.store.answers import MIME_TYPE, SavedAnswer
-from grader.store.notebook_file import parse_notebook
 
 SPLIT = task_named("auto-split")
 ROUND_TRIP = task_named("auto-round-trip")
@@ -65,9 +66,9 @@ def save(path, cells, metadata=None):
     return path
 
 
-def verdicts(cells, stored=(), supervision=None):
-    notebook = parse_notebook(json.dumps({"cells": cells}).encode(), FILE)
-    return {result.id: result.verdict for result in check_notebook(notebook, stored, supervision)}
+def verdicts(cells, stored=(), starting=lambda step: None, lost=None):
+    work = SavedWork.of(parse_notebook(json.dumps({"cells": cells}).encode(), FILE))
+    return Replay(work.with_answers(stored), starting, lost or {}).verdicts()
 
 
 def keys(verdict):

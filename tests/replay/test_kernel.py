@@ -10,7 +10,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
 from grader.language import say
-from grader.store.answers import answers_in_folder
+from grader.store.answers import stored_answers
 from grader.store.settings import Settings, save_settings
 from grader.workspace.lab import prepare_lab
 from tests.replay.notebooks import (
@@ -103,7 +103,7 @@ def test_a_kernel_and_a_replay_agree(run_all, folder, monkeypatch, status, sourc
 
 def test_an_answer_that_came_inside_a_notebook_is_restored_and_kept(run_all, folder):
     assert say("panel.status.passed") in run_all('check("auto-history")')
-    assert [saved.answer for saved in answers_in_folder(folder)] == [ORDER]
+    assert [saved.answer for saved in stored_answers(folder)] == [ORDER]
 
 
 def test_a_mistyped_id_gets_a_sentence(run_all):

@@ -5,7 +5,6 @@ import pytest
 from grader.checking.verdict import Status, Verdict
 from grader.language import LANGUAGES, Message, current_language, speaking
 from grader.replay import shell
-from grader.replay.notebook import Supervision
 from grader.store.answers import SavedAnswer
 from tests.replay.notebooks import (
     CHECK,
@@ -63,6 +62,12 @@ def test_solved_passes_and_untouched_is_not_started(language):
         ["from __future__ import annotations", RIGHT.replace("(reply)", "(reply: Message)")],
         [f"import time\ntime.sleep(3600)\nprint('x' * 20_000_000)\n{RIGHT}"],
         [f"{RIGHT}\n1 / 0"],
+        [RIGHT, SPLIT.starter("en")],
+        [RIGHT, f"# Not this one.\n{SPLIT.starter('es')}"],
+        ["%%capture out\nprint('hi')", f"assert out.stdout == 'hi\\n'\n{RIGHT}"],
+        [f"import not_installed\n{RIGHT}"],
+        [f"import os\nkey = os.environ['NOT_SET_HERE']\n{RIGHT}"],
+        [f"notes = open('elsewhere/notes.txt').read()\n{RIGHT}"],
     ],
 )
 def test_an_answer_is_found_however_it_is_written(sources):
@@ -168,15 +173,46 @@ def test_a_helper_defined_after_the_check_mends_it():
 def test_only_the_demonstrations_that_an_answer_needs_are_run():
     def steps(cells):
         taken = []
-        assert verdicts(cells, supervision=Supervision(taken.append))[SPLIT.id].passed
+        assert verdicts(cells, starting=taken.append)[SPLIT.id].passed
         return len(taken)
 
     needy = RIGHT.replace("    return", "    get_weather('Lima')\n    return")
     assert steps(replacing(lesson(), ANSWER, needy)) > steps(lesson())
 
 
+@pytest.mark.parametrize(
+    "sources",
+    [
+        ["ready.append(1)"],
+        ["alias = ready", "alias.append(1)"],
+        ["for each in [ready]:\n    each += [1]"],
+        ["def fill(items):\n    items.append(1)", "fill(ready)"],
+        ["def set_up():\n    global ready\n    ready = [1]", "def main():\n    set_up()", "main()"],
+        ["def note(f):\n    ready.append(1)", "@note\ndef other(): pass"],
+        ["class Tool:\n    def __init__(self):\n        ready.append(1)", "Tool()"],
+        ["globals()['ready'] = [1]"],
+        ["%%time\nready = [1]"],
+    ],
+)
+def test_whatever_prepares_an_answers_data_is_run(sources):
+    needy = RIGHT.replace("    return", "    assert ready == [1]\n    return")
+    assert not_passed(replacing(lesson(), ANSWER, "ready = []", *sources, needy)) == set()
+
+
+def test_code_that_no_answer_needs_is_not_run(tmp_path):
+    trace = f"open({str(tmp_path / 'ran')!r}, 'w').close()"
+    sources = [trace, f"{RIGHT}\n{trace}", f"print(split_reply, MODEL)\n{trace}", "!pip install x"]
+    assert not_passed(replacing(lesson(), ANSWER, *sources)) == set()
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_starter_below_the_answer_is_pointed_out():
+    verdict = verdicts(replacing(lesson(), ANSWER, WRONG, SPLIT.starter("en")))[SPLIT.id]
+    assert (verdict.status, keys(verdict)[1:]) == (Status.FAILED, ["replay.late-starter"])
+
+
 def test_a_lost_step_is_not_taken_again():
-    found = verdicts(lesson(), supervision=Supervision(lost={f"check:{SPLIT.id}": "ended"}))
+    found = verdicts(lesson(), lost={f"check:{SPLIT.id}": "ended"})
     assert found.pop(SPLIT.id) == Verdict(Status.CRASHED, Message("replay.lost.ended"))
     assert all(other.passed for other in found.values())
 

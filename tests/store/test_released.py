@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from grader.notebook.file import read_notebook
 from grader.replay.own_work import check_path
 from grader.store.attempts import attempts_in, attempts_path
 from grader.store.identity import remembered
-from grader.store.notebook_file import read_notebook
 from grader.workspace.init import init_copy
 from tests.classroom.hand_ins import SANDBOX_IF_ANY, grade
 
@@ -32,7 +32,7 @@ def test_a_released_copy_is_updated_whole(copy):
     assert answers(copy) == written != []
     assert len(list(attempts_in(copy))) == len(logged)
     assert remembered(copy).name == "Ana Pérez"
-    passed = {result.id for result in check_path(copy / LESSON).results if result.verdict.passed}
+    passed = {name for name, (mark, _) in check_path(copy / LESSON).best.items() if mark.points}
     assert passed == {"none-clarify", "none-predict", "none-close", "none-differences"}
 
 

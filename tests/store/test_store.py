@@ -7,18 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.language import CourseError
-from grader.store import notebook_file
+from grader.notebook import file as notebook_file
+from grader.notebook.file import parse_notebook
 from grader.store.answers import (
     MIME_TYPE,
     SavedAnswer,
     adopt_answers,
-    answer_path,
+    answer_files,
     answers_in_cells,
-    answers_in_folder,
     save_answer,
+    stored_answers,
 )
 from grader.store.attempts import Attempt, attempts_in, attempts_path, log_attempt
-from grader.store.notebook_file import parse_notebook
 from grader.store.settings import Settings, save_settings
 from tests.replay.notebooks import clicked, lesson
 
@@ -34,7 +34,7 @@ JSON = st.recursive(
 
 
 def answers(folder):
-    return {saved.exercise: saved.answer for saved in answers_in_folder(folder)}
+    return {saved.exercise: saved.answer for saved in stored_answers(folder)}
 
 
 def test_a_write_cut_short_leaves_the_old_answer(tmp_path, monkeypatch):
@@ -62,7 +62,7 @@ def test_several_writers_lose_nothing(tmp_path):
 @pytest.mark.parametrize("damage", [b'{"format": 1, "exer', b"\xff\x00", b'{"format": 2}', b"[]"])
 def test_damage_costs_only_the_damaged_record(tmp_path, damage):
     save_answer(tmp_path, SavedAnswer(exercise="a", answer="kept"))
-    answer_path(tmp_path, "b").write_bytes(damage)
+    answer_files(tmp_path)[0].with_stem("b").write_bytes(damage)
     attempts_path(tmp_path).write_bytes(damage)
     log_attempt(tmp_path, ATTEMPT)
     assert answers(tmp_path) == {"a": "kept"}

@@ -10,7 +10,7 @@ def shown(monkeypatch, tmp_path):
     def display(output, **_):
         outputs.append(output if isinstance(output, dict) else output._repr_mimebundle_())
 
-    for module in ("base", "check", "replies"):
+    for module in ("panel", "check", "replies", "play.plaything"):
         monkeypatch.setattr(f"grader.widgets.{module}.display", display)
 
     def display_at(handle, output, **_):
@@ -22,5 +22,5 @@ def shown(monkeypatch, tmp_path):
 
     monkeypatch.setattr(DisplayHandle, "display", display_at)
     monkeypatch.setattr(DisplayHandle, "update", update)
-    monkeypatch.setattr("grader.widgets.desk.folder", lambda: tmp_path)
+    monkeypatch.setattr("grader.widgets.storage.folder", lambda: tmp_path)
     return outputs

@@ -1,12 +1,12 @@
 import pytest
 
 from grader import check, connect, show, show_costs
-from grader.language import LANGUAGES, CourseError, use_language
+from grader.language import LANGUAGES, CourseError, say, use_language
 from grader.lessons.tasks import Task, all_tasks, task_named
 from grader.store.settings import Settings, save_settings
 from grader.views.render import WIDGET_VIEW
-from grader.widgets.base import label_text
 from grader.widgets.check import panel_for
+from grader.widgets.play.plaything import label_text
 from tests.practice.bodies import body
 
 
@@ -18,37 +18,70 @@ def opened(exercise_id, code=""):
     return panel
 
 
-def visible(button):
-    return button.layout.display != "none"
+def press(panel, action, **details):
+    assert f'data-action="{action}"' in str(panel.component.regions)
+    panel.handle({"action": action, **details})
+
+
+def choose(panel, option, field="answer", **details):
+    press(panel, "choose", field=field, option=option, **{"checked": True} | details)
+
+
+def part(panel, region):
+    return panel.component.regions[region]
 
 
 def test_hints_open_one_at_a_time_and_then_the_solution():
     panel = opened("loop-relax")
     for number in (1, 2, 3):
-        assert not visible(panel.solution_button)
-        assert f"Hint {number}." not in panel.help_view.value
-        panel.hint_button.click()
-        assert f"Hint {number}." in panel.help_view.value
-    assert not visible(panel.hint_button)
-    panel.solution_button.click()
-    assert "def resolve" in panel.help_view.value
-    assert "Worth keeping" in panel.help_view.value
+        assert "Show the solution" not in part(panel, "buttons")
+        assert f"Hint {number}." not in part(panel, "help")
+        press(panel, "hint")
+        assert f"Hint {number}." in part(panel, "help")
+    press(panel, "hint")
+    assert "def resolve" not in part(panel, "help")
+    press(panel, "solution")
+    assert "def resolve" in part(panel, "help")
+    assert "Worth keeping" in part(panel, "help")
 
 
-def test_a_workshop_keeps_the_solution_closed_until_a_pass(tmp_path, shown):
+def test_hints_stay_open_above_the_requests_when_the_cell_is_run_again():
+    press(opened("loop-relax"), "hint")
+    again = opened("loop-relax")
+    assert "Hint 1." in part(again, "help")
+    assert "Hint 2." not in part(again, "help")
+    regions = list(again.component.regions)
+    assert regions.index("help") < regions.index("requests")
+
+
+def test_an_interrupted_check_gets_one_sentence(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    panel = opened("loop-relax")
+    monkeypatch.setattr(Task, "check", interrupted)
+    press(panel, "check")
+    assert "You interrupted" in part(panel, "problem")
+    with pytest.raises(KeyboardInterrupt) as raised:
+        check("loop-relax")
+    assert raised.value._render_traceback_() == [say("panel.interrupted")]
+
+
+def test_a_workshop_keeps_the_solution_closed_until_a_pass(tmp_path, shown, monkeypatch):
     save_settings(tmp_path, Settings(workshop=True))
+    monkeypatch.setattr("grader.widgets.storage.folder", lambda: tmp_path / "moved" / "here")
     check("loop-relax", hints=3, solution=True)
     assert "def resolve" not in str(shown)
     panel = opened("loop-relax", task_named("loop-relax").solution("en"))
-    panel.solution_button.click()
-    assert "def resolve" in panel.help_view.value
+    press(panel, "solution")
+    assert "def resolve" in part(panel, "help")
 
 
 def test_the_saved_view_follows_the_buttons_in_html_and_in_text(shown):
     panel = opened("loop-relax")
     assert "Not started" in shown[0]["text/html"]
     exec(task_named("loop-relax").solution("en"), panel.namespace)
-    panel.check_button.click()
+    press(panel, "check")
     saved, live = shown
     assert WIDGET_VIEW in saved.keys() & live.keys()
     for form in ("text/html", "text/plain"):
@@ -58,11 +91,11 @@ def test_the_saved_view_follows_the_buttons_in_html_and_in_text(shown):
 
 def test_a_changed_answer_takes_the_old_verdict_out_of_the_saved_view(shown):
     panel = opened("loop-log")
-    panel.controls["answer"].widget.value = "3"
-    panel.check_button.click()
+    choose(panel, "3")
+    press(panel, "check")
     assert "Passed" in shown[0]["text/html"]
-    panel.controls["answer"].widget.value = "2"
-    assert not panel.problem.value
+    choose(panel, "2")
+    assert not part(panel, "problem")
     assert "Passed" not in str(shown)
 
 
@@ -78,31 +111,45 @@ def test_no_control_shows_markdown(language):
 def test_an_error_in_a_callback_is_shown(monkeypatch):
     panel = opened("loop-relax")
     monkeypatch.setattr(Task, "check", lambda *_: 1 / 0)
-    panel.check_button.click()
-    assert "ZeroDivisionError" in panel.problem.value
+    press(panel, "check")
+    assert "ZeroDivisionError" in part(panel, "problem")
 
 
 def test_what_an_answer_prints_or_returns_stays_text():
     panel = opened("auto-split", "def split_reply(r):\n print('<i>a')\n return '<script>', []")
-    assert "&lt;script&gt;" in panel.verdict_view.value
-    assert "&lt;i&gt;a" in panel.verdict_view.value
+    assert "&lt;script&gt;" in part(panel, "verdict")
+    assert "&lt;i&gt;a" in part(panel, "requests")
 
 
-def test_an_answer_given_in_the_controls_is_there_next_time():
-    first = opened("any-enough")
+def test_each_part_of_an_answer_is_there_next_time(shown):
     for name, mode in {"chat": "auto", "inbox": "any", "skipped": "auto"}.items():
-        first.controls[name].widget.value = mode
-    assert "Passed" in opened("any-enough").verdict_view.value
+        panel = opened("any-enough")
+        assert "Not started" in part(panel, "verdict")
+        choose(panel, mode, name)
+        assert part(opened("any-enough"), "form").count(" checked") == shown[-2]["text/html"].count(
+            "◉"
+        )
+    assert part(panel, "form").count(" checked") == 3
+    assert "Passed" in part(opened("any-enough"), "verdict")
 
 
-def test_blocks_are_put_in_order_with_the_buttons():
-    panel = opened("auto-history")
-    lines, buttons = panel.controls["answer"].widget.children
-    for index in (1, 3, 2):
-        lines.index = index
-        buttons.children[0].click()
-    panel.check_button.click()
-    assert "Passed" in panel.verdict_view.value
+def test_a_tick_can_be_taken_back():
+    panel = opened("start-trust")
+    for option, checked in (("code", True), ("tokens", True), ("refusal", True), ("tokens", False)):
+        choose(panel, option, checked=checked)
+    press(panel, "check")
+    assert "Passed" in part(panel, "verdict")
+
+
+def test_blocks_are_put_in_order_and_the_saved_view_shows_that_order(shown):
+    panel, right = opened("auto-history"), ["question", "call", "result", "answer"]
+    for option in reversed(right):
+        for _ in right:
+            choose(panel, option, step="-1")
+    press(panel, "check")
+    assert "Passed" in part(panel, "verdict")
+    labels = [panel.exercise.label(panel.exercise.fields[0], option).html() for option in right]
+    assert sorted(labels, key=shown[0]["text/html"].index) == labels
 
 
 @pytest.mark.parametrize(

@@ -7,21 +7,24 @@ import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nbformat.sign import NotebookNotary
 
 from grader.checking.verdict import Status
-from grader.language import CourseError
+from grader.language import CourseError, say
 from grader.lessons.source import SOURCE, Part, all_lessons
 from grader.lessons.tasks import all_tasks
-from grader.store.answers import SavedAnswer, answers_in_folder, save_answer
+from grader.notebook.file import read_notebook
+from grader.replay.own_work import check_path
+from grader.store.answers import SavedAnswer, save_answer, stored_answers
 from grader.store.attempts import Attempt, log_attempt
 from grader.store.files import STATE
-from grader.store.notebook_file import read_notebook
 from grader.store.settings import load_settings
 from grader.workspace import init
 from grader.workspace.init import init_copy
 from grader.workspace.merge import digest, merged
-from grader.workspace.progress import progress_of
+from grader.workspace.progress import Progress
 from grader.workspace.reset import reset_exercise
+from grader.workspace.saved_views import showing
 from tests.replay.notebooks import (
     FILE,
     ORDER,
@@ -45,6 +48,10 @@ def release(monkeypatch, *lessons):
     monkeypatch.setattr(init, "all_lessons", lambda: lessons)
 
 
+def replaced(folder):
+    return [path.read_text(encoding="utf-8") for path in (folder / "replaced-answers").iterdir()]
+
+
 @pytest.fixture
 def copy(tmp_path, monkeypatch):
     """A copy with lesson 1 alone, finished, one answer by widget, and a cell added."""
@@ -65,7 +72,7 @@ def sources(cells):
 
 def standing(folder):
     """Those not passed. A lone surrogate cannot be compiled, so NOTE is a failing cell too."""
-    found = verdicts(cells_in(folder), answers_in_folder(folder))
+    found = verdicts(cells_in(folder), stored_answers(folder))
     return {name: verdict.status for name, verdict in found.items() if not verdict.passed}
 
 
@@ -91,7 +98,7 @@ def test_a_new_copy_has_every_page_and_a_second_init_touches_nothing(tmp_path):
 def test_switching_language_there_and_back(copy, stripped):
     if stripped:
         save(copy / FILE, [{k: v for k, v in c.items() if k != "id"} for c in cells_in(copy)])
-    before = (copy / FILE).read_bytes()
+    before, in_english = (copy / FILE).read_bytes(), len(cells_in(copy))
     init_copy(copy, "es")
     assert_work_is_kept(copy)
     assert cells_in(copy)[0]["source"] == lesson("es")[0]["source"]
@@ -100,7 +107,7 @@ def test_switching_language_there_and_back(copy, stripped):
     in_spanish = len(cells_in(copy))
     init_copy(copy, "en")
     assert_work_is_kept(copy)
-    assert len(cells_in(copy)) == in_spanish
+    assert len(cells_in(copy)) == (in_spanish if stripped else in_english)
 
 
 def test_a_new_release_brings_its_changes_and_its_lessons(copy, monkeypatch):
@@ -212,12 +219,12 @@ def test_whatever_was_done_the_learners_cells_keep_their_order(edits):
 
 
 def test_reset_keeps_what_it_replaces(copy):
-    kept = reset_exercise(copy, SPLIT.id)
-    assert kept.read_text(encoding="utf-8") == f"{RIGHT}\n"
+    reset_exercise(copy, SPLIT.id)
+    assert replaced(copy) == [f"{RIGHT}\n"]
     assert standing(copy) == {SPLIT.id: Status.NOT_STARTED}
     assert RIGHT not in sources(cells_in(copy))
-    assert reset_exercise(copy, SPLIT.id) is None
-    assert kept.exists()
+    reset_exercise(copy, SPLIT.id)
+    assert replaced(copy) == [f"{RIGHT}\n"]
 
 
 def test_reset_brings_a_deleted_starter_back_before_its_check(copy):
@@ -242,29 +249,104 @@ def test_reset_spares_another_answer_that_needs_the_cell(copy, shared):
 
 def test_reset_clears_a_widgets_answer_wherever_it_is(copy):
     written = f'!pip list\nmine = 1\ncheck(exercise="auto-history", answer={ORDER})'
-    in_the_tab = cells_in(copy)
-    save(copy / FILE, [*in_the_tab, code(written)])
+    save(copy / FILE, [*cells_in(copy), code(written)])
     save_answer(copy, SavedAnswer(exercise="auto-history", answer=["clicked"], saved_at=2))
-    kept = reset_exercise(copy, "auto-history").read_text(encoding="utf-8")
+    reset_exercise(copy, "auto-history")
+    [kept] = replaced(copy)
     assert written in kept
-    assert '["clicked"]' in kept
+    assert "['clicked']" in kept
     assert cells_in(copy)[-1]["source"] == '!pip list\nmine = 1\ncheck("auto-history")'
     assert standing(copy) == {"auto-history": Status.NOT_STARTED}
-    save(copy / FILE, in_the_tab)
-    assert standing(copy) == {"auto-history": Status.NOT_STARTED}
 
 
-def test_progress_says_what_is_next_and_what_to_review(copy):
-    first, second, third = all_tasks()[:3]
-    for task, status, key in [
-        *[(first, "failed", "")] * 2,
-        (first, "passed", ""),
-        (second, "crashed", ""),
-        (third, "passed", "verdict.prediction-wrong"),
+def test_the_log_gives_advice_and_never_a_point(copy):
+    save(copy / FILE, replacing(cells_in(copy), f"answer-{ROUND_TRIP.id}", "round_trip = 1"))
+    for exercise, status, key in [
+        *[(SPLIT.id, "failed", "")] * 2,
+        ("auto-first-block", "passed", "verdict.prediction-wrong"),
+        (ROUND_TRIP.id, "passed", ""),
+        ("start-trust", "passed", ""),
     ]:
         points = int(status == "passed")
-        log_attempt(copy, Attempt(exercise=task.id, status=status, points=points, message_key=key))
-    progress = progress_of(copy)
-    assert progress.next_task == second
-    assert progress.review == [(second, "open"), (first, "struggled"), (third, "surprised")]
-    assert sum(row.passed for row in progress.lessons) == 2
+        log_attempt(copy, Attempt(exercise=exercise, status=status, points=points, message_key=key))
+    progress = Progress(check_path(copy))
+    assert progress.next_task == all_tasks()[0]
+    assert [(task.id, why) for task, why in progress.review] == [
+        (SPLIT.id, "struggled"),
+        ("auto-first-block", "surprised"),
+    ]
+    assert [mark.id for mark in progress.to_mend] == [ROUND_TRIP.id]
+    assert [warning.values["id"] for warning in progress.warnings] == [ROUND_TRIP.id]
+    assert sum(row.passed for row in progress.lessons) == 3
+
+
+def test_reset_names_an_answer_that_used_it_and_takes_both_verdicts_away(copy):
+    uses = ROUND_TRIP.solution("en").replace('"".join(block.text', "split_reply(reply)[0]  # (")
+    cells = replacing(cells_in(copy), f"answer-{ROUND_TRIP.id}", uses)
+    passed = [{"text/plain": "Passed"}]
+    save(copy / FILE, [showing(c, passed) if c["source"].startswith("check") else c for c in cells])
+    assert standing(copy) == {"auto-history": Status.NOT_STARTED}
+    [_, (_, warning)] = reset_exercise(copy, SPLIT.id)
+    assert warning.values["id"] == ROUND_TRIP.id
+    assert uses in sources(cells_in(copy))
+    still_passed = [c["id"] for c in cells_in(copy) if "Passed" in str(c.get("outputs"))]
+    assert still_passed == ["check-auto-first-block", "check-auto-history"]
+
+
+def test_reset_reaches_an_answer_above_the_starter_in_a_renamed_notebook(copy):
+    cells = [
+        code(f"@staticmethod\n{RIGHT}\nLIMIT = 9"),
+        code("print(LIMIT)"),
+        *lesson(solved=False),
+    ]
+    mine = save(copy / "mine.ipynb", cells)
+    reset_exercise(copy, SPLIT.id)
+    assert check_path(copy).best[SPLIT.id][0].status is Status.NOT_STARTED
+    assert sources(read_notebook(mine).cells) == ["LIMIT = 9", *sources(cells[1:])]
+
+
+def test_a_full_disk_leaves_no_partial_backup_and_changes_nothing(copy, monkeypatch):
+    def fills_up(source, target):
+        target.write_bytes(b"{")
+        raise OSError(28, "No space left on device")
+
+    before = (copy / FILE).read_bytes()
+    monkeypatch.setattr("shutil.copy2", fills_up)
+    with pytest.raises(CourseError, match="No space"):
+        reset_exercise(copy, SPLIT.id)
+    assert list((copy / STATE / "backups").iterdir()) == []
+    assert (copy / FILE).read_bytes() == before
+
+
+def test_a_deleted_set_up_cell_comes_back_once(copy):
+    before = cells_in(copy)
+    save(copy / FILE, [before[0], *before[2:]], read_notebook(copy / FILE).metadata)
+    assert [init_copy(copy).updated for _ in range(2)] == [1, 0]
+    assert sources(cells_in(copy)) == sources(before)
+
+
+def test_annotated_cells_are_labelled_in_the_other_language_and_stand_once_in_their_own(copy):
+    cells = cells_in(copy)
+    cells[0]["source"] += "\n\nMy note."
+    cells[1]["source"] += "\n# My note."
+    save(copy / FILE, cells)
+    init_copy(copy, "es")
+    label = say("workspace.edited")
+    assert [cell["source"] == label for cell in cells_in(copy)[:6]] == [False, True, False] * 2
+    assert "vista guardada" in str(cells_in(copy))
+    init_copy(copy, "en")
+    assert sources(cells_in(copy)) == sources(cells)
+    assert "vista guardada" not in str(cells_in(copy))
+
+
+def test_a_trusted_notebook_stays_trusted_and_no_other_becomes_so(
+    copy, monkeypatch, tmp_path_factory
+):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path_factory.mktemp("jupyter")))
+    notary = NotebookNotary()
+    save(copy / FILE, [cell for cell in cells_in(copy) if cell["source"] != NOTE])
+    for signs, language in ((False, "es"), (True, "en")):
+        if signs:
+            notary.sign(nbformat.read(copy / FILE, 4))
+        init_copy(copy, language)
+        assert notary.check_signature(nbformat.read(copy / FILE, 4)) == signs

@@ -6,11 +6,22 @@ from click.testing import CliRunner
 import grader
 from grader.cli import main
 from grader.lessons.tasks import task_named
+from grader.notebook.own_files import MAX_FILE_MEGABYTES, MAX_FILES
 from grader.store.answers import SavedAnswer, save_answer
-from grader.widgets import desk, hand_in
+from grader.store.attempts import Attempt, log_attempt
+from grader.widgets import home, storage
+from grader.workspace import pack as packing
 from grader.workspace.init import init_copy
-from grader.workspace.pack import MAX_MODULE_KILOBYTES, MAX_MODULES
-from tests.classroom.hand_ins import AUTO, SANDBOX_IF_ANY, START, grade, notebook, points_of, write
+from tests.classroom.hand_ins import (
+    AUTO,
+    SANDBOX_IF_ANY,
+    START,
+    WRONG_SPLIT,
+    grade,
+    notebook,
+    points_of,
+    write,
+)
 
 
 @pytest.fixture
@@ -61,23 +72,23 @@ def test_an_answer_in_the_learner_s_own_module_is_packed_and_graded(copy, tmp_pa
     files = {
         "a.ipynb": notebook(answers={"auto-split": "from helpers import split_reply"}),
         "helpers.py": source.encode("latin-1"),
-        "large.py": b"#" * (MAX_MODULE_KILOBYTES * 2**10 + 1),
+        "large.py": b"#" * (MAX_FILE_MEGABYTES * 2**20 + 1),
         "sub/other.py": b"",
         ".hidden.py": b"",
     }
     said = pack(write(copy, files), "--name", "Ana").output
     assert set(contents(copy)) == {"a.ipynb", "helpers.py", ".tool-choice/hand-in.json"}
     assert key.encode() not in contents(copy)["helpers.py"]
-    for words in ("with helpers.py", "helpers.py seems to hold", "large.py was left out"):
+    for words in ("with helpers.py", "helpers.py seems to hold", "large.py is left out"):
         assert words in said
     graded = grade(copy / "hand-in-Ana.zip", tmp_path / "out", *SANDBOX_IF_ANY)
     assert graded.totals == {"Ana": points_of(AUTO)}
 
 
 def test_modules_past_the_limit_are_named(copy):
-    write(copy, {f"m{number:03}.py": b"" for number in range(MAX_MODULES + 1)})
-    assert f"m{MAX_MODULES:03}.py was left out" in pack(copy, "--name", "Ana").output
-    assert sum(name.endswith(".py") for name in contents(copy)) == MAX_MODULES
+    write(copy, {f"m{number:03}.py": b"" for number in range(MAX_FILES + 1)})
+    assert f"m{MAX_FILES:03}.py is left out" in pack(copy, "--name", "Ana").output
+    assert sum(name.endswith(".py") for name in contents(copy)) == MAX_FILES
 
 
 @pytest.mark.parametrize(
@@ -98,19 +109,27 @@ def test_bad_input_gets_one_line_and_no_file(copy, where, options, said):
 
 
 def test_the_button_asks_for_a_name_and_then_packs(copy, monkeypatch):
-    monkeypatch.setattr(desk, "folder", lambda: copy)
-    widget = hand_in._HandIn()
-    widget.open()
-    button = widget.box.children[2].children[1]
-    button.click()
-    assert "Give your full name" in widget.outcome.value
-    widget.name.value = "<Ana>"
-    button.click()
-    assert "Packed 1 notebook for &lt;Ana&gt;" in widget.outcome.value
+    monkeypatch.setattr(storage, "folder", lambda: copy)
+    widget = home.HandIn()
+    widget.handle({"action": "pack", "typed": {"name": ""}})
+    assert "Give your full name" in widget.component.regions["outcome"]
+    widget.handle({"action": "pack", "typed": {"name": "<Ana>"}})
+    assert "Packed 1 notebook for &lt;Ana&gt;" in widget.component.regions["outcome"]
     assert "a.ipynb" in contents(copy)
 
 
 def test_a_plain_call_packs_without_widgets(copy, monkeypatch):
-    monkeypatch.setattr(desk, "folder", lambda: copy)
+    monkeypatch.setattr(storage, "folder", lambda: copy)
     grader.hand_in("Ana")
     assert b'"Ana"' in contents(copy)[".tool-choice/hand-in.json"]
+
+
+def test_unsaved_and_unfinished_work_is_named_and_the_message_is_not_green(copy):
+    write(
+        copy, {"a.ipynb": notebook(answers={"auto-split": WRONG_SPLIT}), ".tool-choice/lock": b""}
+    )
+    log_attempt(copy, Attempt(exercise="auto-split", status="passed", points=2, message_key=""))
+    tones, messages = zip(*packing.pack(copy, "Ana").notices, strict=True)
+    assert "passed" not in tones
+    assert [m.key for m in messages] == ["pack.done", "workspace.unsaved", "pack.not-passed"]
+    assert "5/98" in messages[0].text()

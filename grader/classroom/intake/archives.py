@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from grader.classroom.disk_store import DiskStore
 from grader.classroom.intake.contents import item_of
-from grader.classroom.intake.items import Item, Skipped, Trail, skipped, tidy
-from grader.classroom.intake.litter import unwanted_file, unwanted_folder
-from grader.classroom.shelf import Shelf
-from grader.store.notebook_file import MAX_MEGABYTES
+from grader.classroom.intake.items import Item, OwnFile, Trail, skipped, tidy
+from grader.classroom.intake.unwanted import is_too_large_to_use, unwanted_file, unwanted_folder
+from grader.notebook.file import MAX_MEGABYTES
 
 MAX_DEPTH = 3
 MAX_FOLDERS = 20
@@ -39,19 +39,19 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def items_in_zip(trail: Trail, file: BinaryIO, shelf: Shelf) -> list[Item]:
+def items_in_zip(trail: Trail, file: BinaryIO, store: DiskStore) -> list[Item]:
     """With an empty trail the zip is the whole class, and each zip in it has its own limits."""
     limits = HAND_IN_LIMITS if trail else CLASS_LIMITS
     try:
-        return list(_Unpacking(limits, shelf).items(trail, file, depth=1))
+        return list(_Unpacking(limits, store).items(trail, file, depth=1))
     except _TooMuch:
         return [skipped(trail, "zip-limit", lost_work=True, **vars(limits))]
 
 
 class _Unpacking:
-    def __init__(self, limits: Limits, shelf: Shelf) -> None:
+    def __init__(self, limits: Limits, store: DiskStore) -> None:
         self._files_left, self._bytes_left = limits.files, limits.megabytes * 2**20
-        self._shelf = shelf
+        self._store = store
 
     def items(self, trail: Trail, file: BinaryIO, depth: int) -> Iterator[Item]:
         try:
@@ -83,9 +83,9 @@ class _Unpacking:
         self, trail: Trail, content: bytes, depth: int, *, whole_class: bool
     ) -> Iterator[Item]:
         if not is_zip(trail[-1]):
-            yield item_of(trail, content, self._shelf)
+            yield item_of(trail, content, self._store)
         elif whole_class:
-            yield from items_in_zip(trail, io.BytesIO(content), self._shelf)
+            yield from items_in_zip(trail, io.BytesIO(content), self._store)
         elif depth < MAX_DEPTH:
             yield from self.items(trail, io.BytesIO(content), depth + 1)
         else:
@@ -102,7 +102,7 @@ def _opened(file: BinaryIO) -> zipfile.ZipFile:
 
 def _sorted_out(
     trail: Trail, members: list[zipfile.ZipInfo]
-) -> tuple[list[tuple[Trail, zipfile.ZipInfo]], list[Skipped]]:
+) -> tuple[list[tuple[Trail, zipfile.ZipInfo]], list[Item]]:
     wanted, refused = [], {}
     for member in members:
         path = tidy(member.filename).replace("\\", "/")
@@ -116,7 +116,7 @@ def _sorted_out(
     return wanted, list(refused.values())
 
 
-def _refusal(above: Trail, names: Trail, member: zipfile.ZipInfo) -> Skipped | None:
+def _refusal(above: Trail, names: Trail, member: zipfile.ZipInfo) -> Item | None:
     trail = (*above, *names)
     if ".." in names or member.filename.startswith(("/", "\\")):
         return skipped((*above, tidy(member.filename)), "outside")
@@ -131,6 +131,8 @@ def _refusal(above: Trail, names: Trail, member: zipfile.ZipInfo) -> Skipped | N
         return skipped(trail, "link", lost_work=True)
     if member.flag_bits & 1 or member.compress_type not in _METHODS:
         return skipped(trail, "locked-zip", lost_work=True)
+    if is_too_large_to_use(trail, member.file_size):
+        return OwnFile(trail, None)
     if member.file_size > MAX_MEGABYTES * 2**20:
         return skipped(trail, "large", lost_work=True, limit=MAX_MEGABYTES)
     return None

@@ -2,37 +2,33 @@
 
 import base64
 import hashlib
-import json
 from collections import Counter
 from contextlib import suppress
-from functools import cache
 
 from pydantic import ValidationError
 
 from grader.checking.verdict import SETTLED, Status
+from grader.classroom.disk_store import DiskStore
 from grader.classroom.intake.items import (
-    Answer,
+    AttemptLog,
+    FoundAnswer,
+    FoundNotebook,
     Item,
-    Label,
-    Log,
-    Module,
-    Notebook,
+    OwnFile,
+    PackLabel,
     Skipped,
     Trail,
     skipped,
 )
-from grader.classroom.shelf import Shelf
-from grader.classroom.syllabus import lesson_named
-from grader.language import LANGUAGES, CourseError
-from grader.lessons.cells import issued_cells
-from grader.replay.recognise import language_of, lessons_in
-from grader.store.answers import MIME_TYPE, SavedAnswer, answers_in_cells
+from grader.classroom.intake.unwanted import is_notebook
+from grader.language import CourseError
+from grader.notebook.file import parse_notebook
+from grader.replay.work import SavedWork
+from grader.store.answers import SavedAnswer
 from grader.store.attempts import Attempt
 from grader.store.files import ANSWERS, ATTEMPTS, STATE
 from grader.store.identity import Identity
-from grader.store.notebook_file import NotebookFile, parse_notebook
 from grader.views.keys import holds_key, key_warnings
-from grader.workspace.pack import MAX_MODULE_KILOBYTES
 
 MAX_CELLS = 2_000
 MAX_SOURCE_MEGABYTES = 2
@@ -42,35 +38,32 @@ MAX_ANSWER_BYTES = 10_000
 KEPT_ATTEMPTS = 20_000
 
 
-def item_of(trail: Trail, content: bytes, shelf: Shelf) -> Item:
-    if trail[-1].endswith(".py"):
-        return _module(trail, content, shelf)
+def item_of(trail: Trail, content: bytes, store: DiskStore) -> Item:
     if STATE not in trail[:-1]:
+        if not is_notebook(trail[-1]):
+            return _own_file(trail, content, store)
         try:
-            return _notebook(trail, content, shelf)
+            return _notebook(trail, content, store)
         except (RecursionError, ValueError):  # What Python and pydantic say of deep nesting.
             return _too_long(trail)
     if trail[-1] == ATTEMPTS:
         return _log(trail, content)
     with suppress(ValidationError):
         if trail[-2] != ANSWERS:
-            return Label(trail, Identity.model_validate_json(content))
+            return PackLabel(trail, Identity.model_validate_json(content))
         if len(content) <= MAX_ANSWER_BYTES:
-            saved = SavedAnswer.model_validate_json(content)
-            return Answer(trail, saved.exercise, content.decode())
+            return FoundAnswer(trail, SavedAnswer.model_validate_json(content))
     return skipped(trail, "damaged-record", lost_work=True)
 
 
-def _module(trail: Trail, content: bytes, shelf: Shelf) -> Module:
-    if len(content) > MAX_MODULE_KILOBYTES * 2**10:
-        return Module(trail, None)
+def _own_file(trail: Trail, content: bytes, store: DiskStore) -> OwnFile:
     encoded = base64.b64encode(content)
     digest = hashlib.sha256(encoded).hexdigest()
-    shelf[digest] = encoded.decode()
-    return Module(trail, digest, holds_key(content.decode(errors="replace")))
+    store[digest] = encoded.decode()
+    return OwnFile(trail, digest, holds_key(content.decode(errors="replace")))
 
 
-def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
+def _notebook(trail: Trail, content: bytes, store: DiskStore) -> Item:
     if content.count(b"{") + content.count(b"[") > MAX_BRACKETS:
         return _too_long(trail)
     try:
@@ -80,47 +73,19 @@ def _notebook(trail: Trail, content: bytes, shelf: Shelf) -> Item:
     size = sum(len(cell["source"]) for cell in notebook.cells)
     if len(notebook.cells) > MAX_CELLS or size > MAX_SOURCE_MEGABYTES * 2**20:
         return _too_long(trail)
-    lessons = tuple(lesson.name for lesson in lessons_in(notebook))
-    if not lessons:
+    work = SavedWork.of(notebook)
+    if not work.lessons:
         return skipped(trail, "no-lesson")
-    language = language_of(notebook)
-    essence = _essence(notebook, lessons[0], language)
-    digest = hashlib.sha256(essence.encode()).hexdigest()
-    shelf[digest] = essence
+    store[digest := work.digest] = work.to_json()
     has_key = any(key_warnings(notebook, trail[-1]))
-    return Notebook(
-        trail, digest, lessons, language, has_key, essence == _issued(lessons[0], language)
-    )
-
-
-@cache
-def _issued(name: str, language: str | None) -> str:
-    cells = issued_cells(lesson_named(name), language or LANGUAGES[0], solved=False)
-    return _essence(NotebookFile(cells, {}), name, language)
+    return FoundNotebook(trail, digest, tuple(work.lessons), work.language, has_key)
 
 
 def _too_long(trail: Trail) -> Skipped:
     return skipped(trail, "long", lost_work=True, cells=MAX_CELLS, size=MAX_SOURCE_MEGABYTES)
 
 
-def _essence(notebook: NotebookFile, lesson: str, language: str | None) -> str:
-    """All that a verdict depends on. Running a cell again and saving leaves it unchanged."""
-    cells = [
-        {
-            "cell_type": "code" if cell["cell_type"] == "code" else "markdown",
-            "source": cell["source"],
-            "outputs": [
-                {"data": {MIME_TYPE: saved.model_dump(mode="json")}}
-                for saved in answers_in_cells([cell])
-            ],
-        }
-        for cell in notebook.cells
-    ]
-    stamp = {"lesson": lesson, "language": language}
-    return json.dumps({"cells": cells, "metadata": {"tool_choice": stamp}})
-
-
-def _log(trail: Trail, content: bytes) -> Log:
+def _log(trail: Trail, content: bytes) -> AttemptLog:
     misses: Counter[str] = Counter()
     passed = set()
     for line in content.rsplit(b"\n", KEPT_ATTEMPTS)[-KEPT_ATTEMPTS:]:
@@ -131,4 +96,4 @@ def _log(trail: Trail, content: bytes) -> Log:
             elif attempt.status not in SETTLED:
                 misses[attempt.exercise] += 1
     open_ones = {exercise: count for exercise, count in misses.items() if exercise not in passed}
-    return Log(trail, open_ones, frozenset(passed))
+    return AttemptLog(trail, open_ones, frozenset(passed))

@@ -7,21 +7,29 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from grader.classroom.disk_store import DiskStore
 from grader.classroom.intake.archives import HAND_IN_LIMITS, MAX_FOLDERS, is_zip, items_in_zip
 from grader.classroom.intake.contents import item_of
-from grader.classroom.intake.items import Item, Module, Notebook, Skipped, Trail, skipped, tidy
-from grader.classroom.intake.litter import unwanted_file, unwanted_folder
-from grader.classroom.shelf import Shelf
+from grader.classroom.intake.items import (
+    FoundNotebook,
+    Item,
+    OwnFile,
+    Skipped,
+    Trail,
+    skipped,
+    tidy,
+)
+from grader.classroom.intake.unwanted import is_too_large_to_use, unwanted_file, unwanted_folder
 from grader.language import CourseError
-from grader.store.notebook_file import MAX_MEGABYTES
+from grader.notebook.file import MAX_MEGABYTES
 
 _Version = tuple[str, int, int, int]
 
 
 class Intake:
-    def __init__(self, path: Path, out: Path, shelf: Shelf) -> None:
+    def __init__(self, path: Path, out: Path, store: DiskStore) -> None:
         """Both paths are resolved. Nothing under `out` is read."""
-        self._path, self._out, self._shelf = path, str(out), shelf
+        self._path, self._out, self._store = path, str(out), store
         self._top = path if path.is_dir() else path.parent
         self._known: dict[_Version, list[Item]] = {}
 
@@ -37,11 +45,13 @@ class Intake:
                 raise CourseError("classroom.unusable", path=str(self._path), why=why)
         return items
 
-    def shelved_keys(self) -> set[str]:
-        """Those of every file found last time, which will not be put on the shelf again."""
+    def stored_keys(self) -> set[str]:
+        """Those of every file found last time, which will not be put in the store again."""
         found = (item for items in self._known.values() for item in items)
         return {
-            item.digest for item in found if isinstance(item, Notebook | Module) and item.digest
+            item.digest
+            for item in found
+            if isinstance(item, FoundNotebook | OwnFile) and item.digest
         }
 
     def _folder(
@@ -88,11 +98,13 @@ class Intake:
             facts = os.fstat(file.fileno())
             if not stat.S_ISREG(facts.st_mode):
                 return [skipped(trail, "not-a-notebook")]
+            if trail and is_too_large_to_use(trail, facts.st_size):
+                return [OwnFile(trail, None)]
             if trail and facts.st_size > MAX_MEGABYTES * 2**20:
                 return [skipped(trail, "large", lost_work=True, limit=MAX_MEGABYTES)]
             if is_zip(path.name):
-                return items_in_zip(trail, file, self._shelf)
-            return [item_of(trail, file.read(facts.st_size), self._shelf)]
+                return items_in_zip(trail, file, self._store)
+            return [item_of(trail, file.read(facts.st_size), self._store)]
 
 
 def _open_below(top: Path, path: Path) -> BinaryIO:

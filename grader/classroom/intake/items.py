@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.language import Message
-from grader.lessons.source import all_lessons
+from grader.store.answers import SavedAnswer
 from grader.store.identity import Identity
 
 Trail = tuple[str, ...]
@@ -22,46 +22,37 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
-class Notebook(Item):
+class FoundNotebook(Item):
     digest: str
-    """Its cells are on the shelf under this."""
+    """Its `SavedWork` is in the store under this."""
     lessons: tuple[str, ...]
-    language: str | None
+    language: str
     holds_key: bool
-    untouched: bool = False
-    """Its cells are as the course issued them."""
-
-    @property
-    def exercises(self) -> frozenset[str]:
-        held = (lesson for lesson in all_lessons() if lesson.name in self.lessons)
-        return frozenset(exercise for lesson in held for exercise in lesson.exercise_parts)
 
 
 @dataclass(frozen=True, slots=True)
-class Module(Item):
-    """A learner's own `.py` file, which a notebook beside it may import."""
+class OwnFile(Item):
+    """A module or a data file, which one of its learner's notebooks may use."""
 
     digest: str | None
-    """It is on the shelf under this, in Base64. None if it is too large."""
+    """It is in the store under this, in Base64. None if it is too large."""
     holds_key: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Answer(Item):
-    exercise: str
-    saved: str
-    """A `SavedAnswer` as JSON."""
+class FoundAnswer(Item):
+    saved: SavedAnswer
 
 
 @dataclass(frozen=True, slots=True)
-class Log(Item):
+class AttemptLog(Item):
     misses: dict[str, int]
     """Failed checks, for each exercise that was never passed."""
     passed: frozenset[str]
 
 
 @dataclass(frozen=True, slots=True)
-class Label(Item):
+class PackLabel(Item):
     """Marks a file made by `pack`."""
 
     identity: Identity

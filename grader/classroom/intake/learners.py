@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from grader.classroom.intake.items import (
+    FoundNotebook,
     Item,
-    Label,
-    Module,
-    Notebook,
+    OwnFile,
+    PackLabel,
     Skipped,
     Trail,
     skipped,
@@ -18,7 +18,7 @@ from grader.classroom.intake.items import (
 )
 from grader.classroom.intake.names import (
     COLLISION,
-    Account,
+    PlatformAccount,
     account_in,
     is_as_issued,
     owner_hint,
@@ -39,14 +39,14 @@ class Learner:
     items: list[Item]
     origin: str
     """The path or the account that tells this learner from another of the same name."""
-    account: Account | None = None
+    account: PlatformAccount | None = None
     known_as: list[str] = field(default_factory=list)
     """The names to look for in a roster."""
     uploads: dict[Trail, int] = field(default_factory=dict)
 
     @property
-    def notebooks(self) -> list[Notebook]:
-        return [item for item in self.items if isinstance(item, Notebook)]
+    def notebooks(self) -> list[FoundNotebook]:
+        return [item for item in self.items if isinstance(item, FoundNotebook)]
 
 
 def learners_of(items: list[Item], top_name: str) -> tuple[list[Learner], list[Skipped]]:
@@ -67,7 +67,7 @@ def learners_of(items: list[Item], top_name: str) -> tuple[list[Learner], list[S
             learners.append(each)
         else:
             left_out += [
-                skipped(i.trail, "lone-module") for i in each.items if isinstance(i, Module)
+                skipped(i.trail, "not-a-notebook") for i in each.items if isinstance(i, OwnFile)
             ]
     _name_apart(learners)
     return sorted(learners, key=lambda each: _sort_key(each.name)), left_out
@@ -76,6 +76,11 @@ def learners_of(items: list[Item], top_name: str) -> tuple[list[Learner], list[S
 def home_of(item: Item) -> Trail:
     """The folder of the notebooks that a stored answer, log or label goes with."""
     return item.trail[: item.trail.index(STATE)] if STATE in item.trail else item.trail[:-1]
+
+
+def folders_of(item: Item) -> list[Trail]:
+    """Those that hold it, from the nearest up."""
+    return [item.trail[:end] for end in reversed(range(len(item.trail)))]
 
 
 def _split(items: list[Item], folder: Trail, shown_from: int) -> Iterator[Learner]:
@@ -105,7 +110,7 @@ def _split(items: list[Item], folder: Trail, shown_from: int) -> Iterator[Learne
 
 
 def _learner(items: list[Item], trail: Trail, shown: str) -> Learner:
-    labels = [item for item in items if isinstance(item, Label)]
+    labels = [item for item in items if isinstance(item, PackLabel)]
     given = [tidy(label.identity.name) for label in labels]
     # A folder's name is the instructor's choice. A packed file's name is anybody's.
     is_pack = labels and (home_of(labels[0]) == trail or not owner_hint(trail[-1:]))
@@ -115,10 +120,12 @@ def _learner(items: list[Item], trail: Trail, shown: str) -> Learner:
 
 def _belongs_to_copy(name: str, inside: list[Item], depth: int) -> bool:
     is_file = len(inside[0].trail) == depth + 1
-    return name == STATE or (is_file and (isinstance(inside[0], Module) or not owner_hint((name,))))
+    return name == STATE or (
+        is_file and (isinstance(inside[0], OwnFile) or not owner_hint((name,)))
+    )
 
 
-def _accounts(names: Iterable[str]) -> dict[str, Account]:
+def _accounts(names: Iterable[str]) -> dict[str, PlatformAccount]:
     """Canvas never numbers two files alike, so names that do only look like its own."""
     found = {name: account for name in names if (account := account_in(name))}
     uses = Counter((account, account.upload) for account in found.values())
@@ -128,12 +135,12 @@ def _accounts(names: Iterable[str]) -> dict[str, Account]:
 def _holds_several(items: list[Item], folder: Trail, alone: bool) -> bool:
     """`alone`: nothing beside this folder holds work, so it may be a wrapper round the class."""
     depth = len(folder)
-    packs = {home_of(item): item.identity for item in items if isinstance(item, Label)}
+    packs = {home_of(item): item.identity for item in items if isinstance(item, PackLabel)}
     people = {(*words(who.name), who.copy_id if alone else "") for who in packs.values()}
     accounts = set(_accounts({name for item in items for name in item.trail[depth:]}).values())
     if len(people) > 1 or len(accounts) > 1:
         return True
-    if folder and folder in _copies(items):
+    if folder in packs or (folder and folder in _copies(items)):
         return False
     known = words(" ".join([*folder[-1:], *(who.name for who in packs.values())]))
     work = [item for item in items if _has_work([item])]
@@ -153,7 +160,7 @@ def _holds_several(items: list[Item], folder: Trail, alone: bool) -> bool:
         )
     owners = defaultdict(set)
     for item in work:
-        for lesson in item.lessons if isinstance(item, Notebook) else ():
+        for lesson in item.lessons if isinstance(item, FoundNotebook) else ():
             owners[lesson].add(hints[item.trail])
     return any(len(found - {""}) > 1 for found in owners.values())
 
@@ -168,18 +175,18 @@ def _joined(learners: Iterable[Learner]) -> Iterator[Learner]:
 
 def _person(learner: Learner) -> Hashable:
     """One account, or packs of one copy under one name, are one learner."""
-    packs = [item.identity for item in learner.items if isinstance(item, Label)]
+    packs = [item.identity for item in learner.items if isinstance(item, PackLabel)]
     packed = (packs[0].copy_id, *words(learner.name)) if packs else None
     return learner.account or packed or learner
 
 
 def _without_own_packs(items: list[Item]) -> Iterator[Item]:
     """The hand-in button leaves its file in the copy, whose notebooks are at least as new."""
-    copies = _copies(items) & {home_of(item) for item in items if isinstance(item, Notebook)}
-    packs = {home_of(item) for item in items if isinstance(item, Label)}
+    packs = {home_of(item) for item in items if isinstance(item, PackLabel)}
+    copies = _copies(items) & {home_of(item) for item in items if isinstance(item, FoundNotebook)}
     own = {pack for pack in packs if len(pack) > 1 and pack[:-1] in copies}
     yield from (skipped(pack, "own-pack") for pack in sorted(own))
-    yield from (item for item in items if home_of(item) not in own)
+    yield from (item for item in items if own.isdisjoint(folders_of(item)))
 
 
 def _beyond_the_limit(learner: Learner) -> list[Skipped]:
@@ -191,7 +198,7 @@ def _beyond_the_limit(learner: Learner) -> list[Skipped]:
 def _readable_name(learner: Learner) -> str:
     """Canvas writes `pérezana`. A pack's `Ana Pérez` replaces that, but no other name could."""
     if learner.account and learner.account.platform == "canvas":
-        for label in (item for item in learner.items if isinstance(item, Label)):
+        for label in (item for item in learner.items if isinstance(item, PackLabel)):
             typed = words(label.identity.name)
             spellings = ("".join(typed[at:] + typed[:at]) for at in range(len(typed)))
             if "".join(words(learner.name)) in spellings:
@@ -220,7 +227,9 @@ def _copies(items: list[Item]) -> set[Trail]:
 
 
 def _has_work(items: list[Item]) -> bool:
-    return any(isinstance(i, Notebook) or (isinstance(i, Skipped) and i.lost_work) for i in items)
+    return any(
+        isinstance(i, FoundNotebook) or (isinstance(i, Skipped) and i.lost_work) for i in items
+    )
 
 
 def _grouped(members: Iterable[Member], key: Callable[[Member], Key]) -> dict[Key, list[Member]]:

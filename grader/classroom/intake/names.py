@@ -23,7 +23,7 @@ COLLISION = re.compile(r"\(\d+\)")
 
 
 @dataclass(frozen=True)
-class Account:
+class PlatformAccount:
     platform: str
     id: str
     name: str
@@ -31,14 +31,14 @@ class Account:
     """Canvas numbers files as they arrive."""
 
 
-def account_in(name: str) -> Account | None:
+def account_in(name: str) -> PlatformAccount | None:
     if found := _MOODLE.fullmatch(name):
-        return Account("moodle", found["id"], found["name"])
+        return PlatformAccount("moodle", found["id"], found["name"])
     if found := _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name):
         # `lesson_9_2_ana.ipynb` has the same shape.
         is_person = owner_hint((found["name"],))
         return (
-            Account("canvas", found["id"], found["name"], int(found["upload"][:18]))
+            PlatformAccount("canvas", found["id"], found["name"], int(found["upload"][:18]))
             if is_person
             else None
         )

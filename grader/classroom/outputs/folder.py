@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from grader.classroom.disk_store import DiskStore
+from grader.classroom.grades import LearnerGrades, MarkSources
 from grader.classroom.intake.items import Skipped
 from grader.classroom.outputs import pages, spreadsheets
 from grader.classroom.roster.filling import filled
 from grader.classroom.roster.table import Roster
-from grader.classroom.sheets import Sheet, Work
-from grader.classroom.shelf import Shelf
 from grader.classroom.syllabus import Syllabus
 from grader.language import CourseError, Message
 from grader.store.files import drafting
@@ -30,31 +30,31 @@ class OutputFolder:
             raise CourseError("roster.overwritten", path=str(roster.path))
         self._out, self._syllabus, self._roster = out, syllabus, roster
         self._hide_names = hide_names
-        self._details, self._unwritten = Shelf(), Shelf()
+        self._details, self._unwritten = DiskStore(), DiskStore()
         self._pages: dict[str, str] = {}
         self._numbers: dict[str, int] = {}
 
-    def keep(self, sheet: Sheet, work: Work) -> None:
+    def keep(self, grades: LearnerGrades, work: MarkSources) -> None:
         """Takes a learner's code and feedback, which `publish` will need."""
-        self._details[sheet.name] = pages.packed_details(sheet, work, self._syllabus)
-        self._unwritten[sheet.name] = pages.feedback(sheet, work, self._syllabus)
+        self._details[grades.name] = pages.packed_details(grades, work, self._syllabus)
+        self._unwritten[grades.name] = pages.feedback(grades, work, self._syllabus)
 
     def publish(
-        self, sheets: Sequence[Sheet], left_out: Sequence[Skipped], *, live: bool
+        self, class_grades: Sequence[LearnerGrades], left_out: Sequence[Skipped], *, live: bool
     ) -> list[Message]:
         """Returns what needs the instructor's attention, then a summary."""
-        roster_text, notices = None, list(_notices(sheets, left_out))
+        roster_text, notices = None, list(_notices(class_grades, left_out))
         if self._roster:
-            roster_text, about_roster = filled(self._roster, sheets, self._syllabus.points)
+            roster_text, about_roster = filled(self._roster, class_grades, self._syllabus.points)
             notices += about_roster
         with self._writing():
-            self._write_reports(sheets, left_out, notices, live)
-            self._write_feedback(sheets)
-            _replace(self._out / GRADES, spreadsheets.grades(sheets, self._syllabus))
+            self._write_reports(class_grades, left_out, notices, live)
+            self._write_feedback(class_grades)
+            _replace(self._out / GRADES, spreadsheets.grade_table(class_grades, self._syllabus))
             _replace(self._out / SKIPPED, spreadsheets.skipped_files(left_out))
             if roster_text:
                 _replace(self._out / ROSTER, roster_text)
-        summary = {"count": len(sheets), "skipped": len(left_out), "out": str(self._out)}
+        summary = {"count": len(class_grades), "skipped": len(left_out), "out": str(self._out)}
         return [*notices, Message("classroom.done", summary)]
 
     def close(self) -> None:
@@ -71,23 +71,23 @@ class OutputFolder:
 
     def _write_reports(
         self,
-        sheets: Sequence[Sheet],
+        class_grades: Sequence[LearnerGrades],
         left_out: Sequence[Skipped],
         notices: Sequence[Message],
         live: bool,
     ) -> None:
         if self._hide_names:
-            newcomers = [sheet.name for sheet in sheets if sheet.name not in self._numbers]
+            newcomers = [grades.name for grades in class_grades if grades.name not in self._numbers]
             random.shuffle(newcomers)  # Or the alphabet would give everyone away.
             self._numbers |= {n: i for i, n in enumerate(newcomers, start=len(self._numbers) + 1)}
             board = pages.report(
-                sheets, self._syllabus, numbers=self._numbers, details=None, live=live
+                class_grades, self._syllabus, numbers=self._numbers, details=None, live=live
             )
             _replace(self._out / REPORT, board)
         else:
             _remove_ours([self._out / NAMED_REPORT])
         named = pages.report(
-            sheets,
+            class_grades,
             self._syllabus,
             left_out=left_out,
             notices=notices,
@@ -97,13 +97,13 @@ class OutputFolder:
         )
         _replace(self._out / (NAMED_REPORT if self._hide_names else REPORT), named)
 
-    def _write_feedback(self, sheets: Sequence[Sheet]) -> None:
-        folder, names = self._out / "feedback", {sheet.name for sheet in sheets}
+    def _write_feedback(self, class_grades: Sequence[LearnerGrades]) -> None:
+        folder, names = self._out / "feedback", {grades.name for grades in class_grades}
         self._pages = {name: page for name, page in self._pages.items() if name in names}
         taken = {page.casefold() for page in self._pages.values()} | _DEVICES
-        for sheet in sheets:
-            if sheet.name not in self._pages:
-                self._pages[sheet.name] = _free_name(file_stem(sheet.name), taken)
+        for grades in class_grades:
+            if grades.name not in self._pages:
+                self._pages[grades.name] = _free_name(file_stem(grades.name), taken)
         # First, since on Windows and macOS a stale page's name may be a new one's in another case.
         current = set(self._pages.values())
         _remove_ours([page for page in folder.glob("*.html") if page.stem not in current])
@@ -122,16 +122,18 @@ def _replace(path: Path, text: str | Iterable[str]) -> None:
         file.writelines([text] if isinstance(text, str) else text)
 
 
-def _notices(sheets: Sequence[Sheet], left_out: Sequence[Skipped]) -> Iterator[Message]:
+def _notices(
+    class_grades: Sequence[LearnerGrades], left_out: Sequence[Skipped]
+) -> Iterator[Message]:
     for file in left_out:
         if file.lost_work:
             named = file.reason.text().startswith(file.path)
             values = {"path": "" if named else file.path, "why": file.reason}
             yield Message("classroom.not-graded", values)
-    for sheet in sheets:
-        if sheet.is_empty and not sheet.lost_work:
-            yield Message("classroom.empty", {"name": sheet.name})
-        yield from (Message("classroom.key", {"path": path}) for path in sheet.with_keys)
+    for grades in class_grades:
+        if grades.is_empty and not grades.lost_work:
+            yield Message("classroom.empty", {"name": grades.name})
+        yield from (Message("classroom.key", {"path": path}) for path in grades.with_keys)
 
 
 def _free_name(stem: str, taken: set[str]) -> str:

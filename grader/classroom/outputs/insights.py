@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grader.checking.verdict import Status
-from grader.classroom.sheets import Sheet
+from grader.classroom.grades import LearnerGrades
 from grader.classroom.syllabus import Syllabus
 from grader.lessons.tasks import Task
 
@@ -27,10 +27,10 @@ class CommonMistake:
     """The wording that most of them got."""
 
 
-def tallies(sheets: Sequence[Sheet], syllabus: Syllabus) -> list[Tally]:
+def tallies(class_grades: Sequence[LearnerGrades], syllabus: Syllabus) -> list[Tally]:
     found = []
     for exercise, task in syllabus.tasks.items():
-        scores = [sheet.scores[exercise] for sheet in sheets]
+        scores = [grades.scores[exercise] for grades in class_grades]
         passed = sum(score.status == Status.PASSED for score in scores)
         found.append(Tally(task, passed, passed + sum(bool(score.cause) for score in scores)))
     return found
@@ -43,12 +43,12 @@ def hardest(all_tallies: Sequence[Tally]) -> list[Tally]:
 
 
 def commonest(
-    sheets: Sequence[Sheet], syllabus: Syllabus, *, anonymous: bool
+    class_grades: Sequence[LearnerGrades], syllabus: Syllabus, *, anonymous: bool
 ) -> list[CommonMistake]:
     """A wording that only one learner got may quote their code, and so give them away."""
     wordings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for sheet in sheets:
-        for exercise, score in sheet.scores.items():
+    for grades in class_grades:
+        for exercise, score in grades.scores.items():
             if score.cause:
                 wordings[exercise, score.cause][score.message] += 1
     found = []

@@ -3,7 +3,6 @@
 import base64
 import gzip
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
@@ -12,31 +11,32 @@ from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
+from grader.classroom.grades import LearnerGrades, MarkSources
 from grader.classroom.intake.items import Skipped
 from grader.classroom.outputs import insights
-from grader.classroom.sheets import Sheet, Work
-from grader.classroom.syllabus import Syllabus, lesson_named, number_of
+from grader.classroom.syllabus import Syllabus, number_of
 from grader.language import Message, current_language, speaking
-from grader.views.render import presentable
+from grader.lessons.source import lesson_named
+from grader.views.render import prose
 
 OPENING = "<!doctype html>\n<!-- Written by tool-choice grade, which may replace it. -->\n"
 
 
-def feedback(sheet: Sheet, work: Work, syllabus: Syllabus) -> str:
-    with speaking(sheet.language):
-        return OPENING + _filled("feedback", sheet=sheet, work=work, syllabus=syllabus)
+def feedback(grades: LearnerGrades, work: MarkSources, syllabus: Syllabus) -> str:
+    with speaking(grades.language):
+        return OPENING + _filled("feedback", grades=grades, work=work, syllabus=syllabus)
 
 
-def packed_details(sheet: Sheet, work: Work, syllabus: Syllabus) -> str:
+def packed_details(grades: LearnerGrades, work: MarkSources, syllabus: Syllabus) -> str:
     """The report unpacks one learner's at a click, so that a large class still opens at once."""
-    markup = _filled("work", sheet=sheet, work=work, syllabus=syllabus, for_instructor=True)
+    markup = _filled("work", grades=grades, work=work, syllabus=syllabus, for_instructor=True)
     return base64.b64encode(gzip.compress(markup.encode(), compresslevel=6, mtime=0)).decode()
 
 
 def report(
-    sheets: Sequence[Sheet],
+    class_grades: Sequence[LearnerGrades],
     syllabus: Syllabus,
     *,
     left_out: Sequence[Skipped] = (),
@@ -47,7 +47,7 @@ def report(
 ) -> Iterator[str]:
     """Without `details` it is anonymous: learners go by their `numbers`."""
     anonymous = details is None
-    tallies = insights.tallies(sheets, syllabus)
+    tallies = insights.tallies(class_grades, syllabus)
     by_reason = defaultdict(list)
     for file in left_out:
         if not file.lost_work:
@@ -57,7 +57,9 @@ def report(
     yield OPENING
     yield from page.generate(
         language=current_language(),
-        sheets=sorted(sheets, key=lambda sheet: numbers[sheet.name]) if anonymous else sheets,
+        class_grades=sorted(class_grades, key=lambda grades: numbers[grades.name])
+        if anonymous
+        else class_grades,
         syllabus=syllabus,
         numbers=numbers,
         anonymous=anonymous,
@@ -66,7 +68,7 @@ def report(
         now=f"{datetime.now():%Y-%m-%d %H:%M:%S}",
         tallies=tallies,
         hardest=insights.hardest(tallies),
-        commonest=insights.commonest(sheets, syllabus, anonymous=anonymous),
+        commonest=insights.commonest(class_grades, syllabus, anonymous=anonymous),
         notices=notices,
         skipped=by_reason,
         script=script,
@@ -93,12 +95,7 @@ def _worded(language: str, key: str, **values: Any) -> Markup:
 
 @cache
 def _lesson_title(language: str, name: str) -> Markup:
-    return _prose(lesson_named(name).title(language))
-
-
-def _prose(text: str) -> Markup:
-    """Feedback is plain text, in which backticks mark code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(presentable(text)))))
+    return prose(lesson_named(name).title(language))
 
 
 @cache
@@ -116,5 +113,5 @@ def _environment() -> Environment:
         "lesson_title": lambda name: _lesson_title(current_language(), name),
         "asset": _asset,
     }
-    environment.filters |= {"prose": _prose, "number": number_of}
+    environment.filters |= {"prose": prose, "number": number_of}
     return environment

@@ -5,19 +5,19 @@ import io
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from grader.classroom.grades import LearnerGrades
 from grader.classroom.intake.items import Skipped
-from grader.classroom.sheets import Sheet
 from grader.classroom.syllabus import Syllabus
 
 BYTE_ORDER_MARK = "\ufeff"
 """Without it, Excel garbles accents."""
 
 
-def grades(sheets: Iterable[Sheet], syllabus: Syllabus) -> str:
+def grade_table(class_grades: Iterable[LearnerGrades], syllabus: Syllabus) -> str:
     rows = (
-        [as_text(sheet.name), sheet.total, syllabus.points]
-        + [score.points for score in sheet.scores.values()]
-        for sheet in sheets
+        [as_text(grades.name), grades.total, syllabus.points]
+        + [score.points for score in grades.scores.values()]
+        for grades in class_grades
     )
     return _table(["learner", "total", "max", *syllabus.tasks], rows)
 

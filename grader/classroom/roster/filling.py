@@ -7,40 +7,42 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
+from grader.classroom.grades import LearnerGrades
 from grader.classroom.intake.learners import Learner
 from grader.classroom.intake.names import owner_hint, words
 from grader.classroom.outputs.spreadsheets import BYTE_ORDER_MARK, as_text
 from grader.classroom.roster.table import NAME_COLUMNS, Roster, Row
-from grader.classroom.sheets import Sheet
 from grader.language import Message
 
 _ID_COLUMNS = {"canvas": "id", "moodle": "participant"}
 _Index = dict[tuple[str, str], set[int]]
 
 
-def filled(roster: Roster, sheets: Sequence[Sheet], points: int) -> tuple[str, list[Message]]:
+def filled(
+    roster: Roster, class_grades: Sequence[LearnerGrades], points: int
+) -> tuple[str, list[Message]]:
     """The file to import, and what to know before importing it."""
     people = {at: row for at, row in enumerate(roster.rows) if roster.is_person(row)}
     index: _Index = defaultdict(set)
     for at, row in people.items():
         for key in _keys(roster, row):
             index[key].add(at)
-    candidates = [(sheet, _rows_for(sheet.learner, roster, index)) for sheet in sheets]
+    candidates = [(grades, _rows_for(grades.learner, roster, index)) for grades in class_grades]
     claims = defaultdict(list)
-    for sheet, found in candidates:
+    for grades, found in candidates:
         for at in found:
-            claims[at].append(sheet)
+            claims[at].append(grades)
 
     rows, problems, count = [list(row) for row in roster.rows], [], 0
-    for sheet, found in candidates:
-        about = {"name": sheet.name, "points": sheet.total}
+    for grades, found in candidates:
+        about = {"name": grades.name, "points": grades.total}
         if not found:
             problems.append(Message("roster.not-listed", about))
         elif len(found) > 1 or len(claims[min(found)]) > 1:
             problems.append(Message("roster.ambiguous", about))
         else:
             row = rows[min(found)]
-            row[roster.columns["grade"]] = _grade(sheet.total, points, roster.most(row))
+            row[roster.columns["grade"]] = _grade(grades.total, points, roster.most(row))
             count += 1
     absent = [roster.name(row) for at, row in people.items() if at not in claims]
     problems += [Message("roster.no-hand-in", {"name": name}) for name in absent]

@@ -10,8 +10,7 @@ from grader.exercises.shared.cached_chat import CHANGES, TIERS, CachedChat
 from grader.practice import Exchange, cost
 from grader.practice.prompt import lay_out
 from grader.practice.request import Request
-from grader.widgets.base import row
-from grader.widgets.play.plaything import WIDE, Plaything, one_of
+from grader.widgets.play.plaything import WIDE, Plaything, one_of, row
 
 MAX_REQUESTS = 12
 

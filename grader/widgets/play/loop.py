@@ -10,8 +10,7 @@ from grader.exercises.shared.examples import STATUS, deploy_result, deploy_tool,
 from grader.practice import MODEL, PracticeAPI
 from grader.practice.builders import ANY, AUTO, forcing
 from grader.practice.standin import course_text
-from grader.widgets.base import row
-from grader.widgets.play.plaything import Plaything, one_of
+from grader.widgets.play.plaything import Plaything, one_of, row
 from grader.widgets.replies import cost_rows
 
 MAX_STEPS = 20

@@ -12,8 +12,7 @@ from grader.practice import MODEL, MODELS, Exchange, PracticeAPI
 from grader.practice.builders import ANY, AUTO, NONE, ONE_CALL, forcing
 from grader.practice.exchange import Json
 from grader.practice.standin import course_text
-from grader.widgets.base import row
-from grader.widgets.play.plaything import LABELLED, WIDE, Plaything, one_of
+from grader.widgets.play.plaything import LABELLED, WIDE, Plaything, one_of, row
 
 _EXAMPLES = ("deploy-status", "deploy-without-id", "weather-two-cities", "arithmetic")
 _PYTHON = """\

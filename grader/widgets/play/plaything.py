@@ -1,14 +1,16 @@
 """What the playthings share: controls above, and one view that follows them."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import ipywidgets
+from IPython.display import display
 
 from grader.checking.quoting import brief
 from grader.language import CourseError, Message, say
 from grader.views import render
-from grader.widgets.base import Frame, label_text
+from grader.widgets.base import Frame, live_view
 
 LABELLED: dict[str, Any] = {"style": {"description_width": "initial"}}
 WIDE: dict[str, Any] = LABELLED | {"layout": {"width": "auto", "max_width": "100%"}}
@@ -34,7 +36,14 @@ class Plaything(Frame):
             render.styled(f'{self.picture.value}<p class="tc-quiet">{call.html()}</p>'),
             f"{render.text(f'play/{self.name}', **values)}\n{call.text()}",
         )
-        self.show([*controls, self.picture], still._repr_mimebundle_())
+        self.box = ipywidgets.VBox([self.component, *controls, self.picture])
+        self.box.add_class("tc").add_class("tc-frame")
+        display(live_view(self.box) | still._repr_mimebundle_(), raw=True)
+
+    def button(self, label: str, action: Callable[[], object], *, primary: bool = False) -> Any:
+        button = ipywidgets.Button(description=label, button_style="primary" if primary else "")
+        button.on_click(self.callback(action))
+        return button
 
     def draw(self) -> None:
         self.picture.value = render.html(f"play/{self.name}", **self.values())
@@ -48,6 +57,16 @@ class Plaything(Frame):
     def redraws(self, *controls: Any) -> None:
         for control in controls:
             control.observe(self.callback(self.draw), "value")
+
+
+def row(*children: Any) -> Any:
+    return ipywidgets.HBox(children, layout={"flex_flow": "row wrap", "margin": "4px 0"})
+
+
+def label_text(message: Message) -> str:
+    """For a control that shows plain text. Code that reads as a word, like `any`, is quoted."""
+    quoted = re.sub(r"`([a-z]+)`", r'"\1"', message.text())
+    return quoted.replace("`", "")
 
 
 def one_of(known: Sequence[Any], value: Any, argument: str) -> Any:

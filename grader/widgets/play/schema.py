@@ -15,8 +15,7 @@ from grader.practice import MODEL, PracticeAPI
 from grader.practice.builders import forcing
 from grader.practice.exchange import Json
 from grader.practice.standin import course_text, extraction
-from grader.widgets.base import row
-from grader.widgets.play.plaything import WIDE, Plaything, one_of
+from grader.widgets.play.plaything import WIDE, Plaything, one_of, row
 
 DOCUMENTS = ("incident-vague", "incident-full")
 MAX_CHARACTERS = 20_000

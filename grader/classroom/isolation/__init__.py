@@ -1,1 +1,0 @@
-"""Runs submitted code where it can hurt nobody, and gets plain data back."""
