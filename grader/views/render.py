@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from grader.checking import wire
-from grader.language import Message
+from grader.language import Message, current_language
 from grader.views.keys import without_keys
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -90,7 +90,7 @@ def _environment(*, markup: bool) -> Environment:
     def translate(key: str, /, **values: Any) -> str:
         return word(Message(key, values))
 
-    environment.globals.update(t=translate, wire=wire)
+    environment.globals.update(t=translate, wire=wire, language=current_language)
     environment.filters |= {
         "said": word,
         "json": _as_json,

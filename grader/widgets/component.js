@@ -37,7 +37,7 @@ function render({ model, el }) {
   async function act(event) {
     const control = event.target.closest(event.type === "click" ? "button" : "input");
     // The second click of a double click would land on whatever the first one brought up.
-    if (!control?.dataset.action || (event.detail > 1 && !control.dataset.repeats)) return;
+    if (!control?.dataset.action || event.detail > 1) return;
     if (!hasKernel()) return el.firstChild.reset();
     if (control.dataset.saves) {
       await Promise.all(openDocuments().filter((it) => it.model.dirty).map((it) => it.save()));

@@ -101,7 +101,8 @@ class Notebook:
 
     def restart(self):
         self.menu("kernel", "kernelmenu:restart")
-        self.page.locator(".jp-Dialog-button.jp-mod-accept").click()
+        with self.page.expect_response(lambda reply: "/restart" in reply.url):
+            self.page.locator(".jp-Dialog-button.jp-mod-accept").click()
 
     def cell(self, text):
         editors = self.page.locator(".jp-InputArea-editor", has_text=text)

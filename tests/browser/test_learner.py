@@ -68,6 +68,8 @@ def test_a_learner_finishes_the_loop_exercises_and_the_saved_file_proves_it(tmp_
         expect(shown.locator("mjx-container")).to_have_count(0)
         alone = shutil.copy(folder / f"{LESSON}.ipynb", tmp_path / "handed in.ipynb")
 
+        lesson.restart()
+        expect(log).to_contain_text(say("panel.without-kernel"))
         lesson.page.close()
         lesson = Notebook(browser, link, LESSON)
         panel, log = lesson.panel("loop-relax"), lesson.panel("loop-log")

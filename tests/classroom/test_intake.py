@@ -1,3 +1,4 @@
+import json
 import os
 import sys
 import unicodedata
@@ -13,9 +14,10 @@ from grader.classroom.intake import archives
 from grader.classroom.intake.folders import Intake
 from grader.classroom.intake.items import FoundNotebook
 from grader.classroom.intake.learners import learners_of
-from grader.classroom.selection import entries_of
+from grader.classroom.selection import choose_notebooks
 from grader.classroom.syllabus import Syllabus
 from grader.language import CourseError
+from grader.replay.work import SavedWork
 from grader.store.answers import MIME_TYPE
 from grader.workspace.init import init_copy
 from tests.classroom.hand_ins import AUTO, LOOP, START, notebook, packed, write, zipped
@@ -27,11 +29,11 @@ def take_in(path):
     """The notebooks that count for each learner, and the reason for each file that does not."""
     with closing(DiskStore()) as store:
         learners, left_out = learners_of(Intake(path, path / "out", store).items(), path.name)
-    counted = {}
-    for learner in learners:
-        entries, unused = entries_of(learner, Syllabus.of())
-        counted[learner.name] = [entry.notebook.trail[-1] for entry in entries]
-        left_out += unused
+        counted = {}
+        for learner in learners:
+            chosen, unused = choose_notebooks(learner, Syllabus.of(), store)
+            counted[learner.name] = [each.notebook.trail[-1] for each in chosen]
+            left_out += unused
     assert all(file.reason.text() for file in left_out)
     return counted, {file.path: file.reason.key.rpartition(".")[2] for file in left_out}
 
@@ -237,9 +239,9 @@ def test_a_fresh_copy_is_known_to_be_untouched(tmp_path):
     write(tmp_path, {f"{AUTO}.ipynb": notebook(AUTO, "es", solved=False, first="x = 1")})
     with closing(DiskStore()) as store:
         items = Intake(tmp_path, tmp_path / "out", store).items()
-    touched = [
-        item.path for item in items if isinstance(item, FoundNotebook) and not item.untouched
-    ]
+        notebooks = [item for item in items if isinstance(item, FoundNotebook)]
+        work = {each.path: SavedWork(**json.loads(store[each.digest])) for each in notebooks}
+    touched = [path for path in work if not work[path].is_untouched]
     assert touched == [f"{AUTO}.ipynb"]
 
 

@@ -1,4 +1,8 @@
-"""`format-1.zip` is a copy as release 0.1.0 left it, with lesson 4 solved. Never make it again."""
+"""Copies as releases left them. Never make the zips again.
+
+`format-1.zip` is from 0.1.0, with lesson 4 solved. `format-1-0.1.1.zip` has a module, a data file,
+a note, a renamed lesson, a reset, and a widget's answer that was changed after the last save.
+"""
 
 import shutil
 from pathlib import Path
@@ -39,3 +43,27 @@ def test_a_released_copy_is_updated_whole(copy):
 def test_a_released_hand_in_is_graded(copy, tmp_path):
     graded = grade(next(copy.glob("hand-in-*.zip")), tmp_path / "out", *SANDBOX_IF_ANY)
     assert graded.totals == {"Ana Pérez": 7}
+
+
+@pytest.mark.parametrize("language", [None, "es"])
+def test_work_from_0_1_1_keeps_its_points_and_notes(tmp_path, language):
+    shutil.unpack_archive(Path(__file__).with_name("format-1-0.1.1.zip"), tmp_path)
+
+    def points():
+        return {
+            name: mark.points
+            for name, (mark, _) in check_path(tmp_path).best.items()
+            if mark.points
+        }
+
+    earned = {
+        "start-trust": 1,
+        "auto-first-block": 1,
+        "auto-split": 2,
+        "auto-round-trip": 3,
+        "loop-relax": 4,
+    }
+    assert points() == earned
+    assert not init_copy(tmp_path, language).warnings
+    assert points() == earned
+    assert "# My note" in str(read_notebook(tmp_path / "01-auto.ipynb").cells)
