@@ -12,7 +12,7 @@ from grader.classroom.intake.items import AttemptLog, FoundNotebook, OwnFile, Sk
 from grader.classroom.intake.learners import Learner
 from grader.classroom.selection import ChosenNotebook
 from grader.classroom.syllabus import Syllabus
-from grader.language import LANGUAGES, current_language
+from grader.language import LANGUAGES, Message, current_language
 from grader.lessons.tasks import task_named
 from grader.replay.marks import Mark, NotebookMarks
 
@@ -21,6 +21,7 @@ STUCK_AFTER = 3
 SUBSTANTIAL_LINES = 5
 """What a solution must add to its starter. Anything shorter, people write alike by themselves."""
 MISSING = "missing"
+_PREDICTIONS = ("verdict.prediction-right", "verdict.prediction-wrong")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,8 @@ class MarkSummary:
     """For a mistake only: its key, and its words in the instructor's language."""
     copied: bool = False
     misses: int = 0
+    predicted: str = ""
+    """For a prediction only: the `answer` of its mark."""
 
     @property
     def stuck(self) -> bool:
@@ -49,6 +52,8 @@ class LearnerGrades:
     scores: dict[str, MarkSummary]
     """For every exercise of the syllabus, in order."""
     left_out: list[Skipped]
+    doubts: tuple[Message, ...] = ()
+    """Why the total may not be what their work earns. With any, no roster gets a grade."""
 
     @property
     def name(self) -> str:
@@ -77,7 +82,7 @@ class LearnerGrades:
         return [file.path for file in files if file.holds_key]
 
 
-MarkSources = dict[str, tuple[Mark, ChosenNotebook]]
+MarkSources = dict[str, tuple[Mark, ChosenNotebook, NotebookMarks]]
 """For each exercise that was handed in: the mark that counts, and where it came from."""
 
 
@@ -91,9 +96,13 @@ def grades_of(
     for chosen, marks in marked:
         counted = {task.id for lesson in chosen.lessons for task in syllabus.lessons[lesson]}
         for mark in marks.marks if marks else ():
-            if mark.id in counted and (mark.id not in work or mark.merit > work[mark.id][0].merit):
-                work[mark.id] = mark, chosen
-    used = {id(chosen) for _, chosen in work.values()}
+            if (
+                marks
+                and mark.id in counted
+                and (mark.id not in work or mark.merit > work[mark.id][0].merit)
+            ):
+                work[mark.id] = mark, chosen, marks
+    used = {id(chosen) for _, chosen, _ in work.values()}
     unused = [
         skipped(chosen.notebook.trail, "no-better" if marks else "unchecked", lost_work=not marks)
         for chosen, marks in marked
@@ -111,15 +120,18 @@ def _score(mark: Mark | None, misses: int) -> MarkSummary:
     if mark is None:
         return MarkSummary(misses=misses)
     if not mark.status.is_miss:
-        return _plain_score(mark.status, mark.points, _is_published(mark), misses)
+        predicted = mark.answer if mark.cause in _PREDICTIONS else ""
+        return _plain_score(mark.status, mark.points, _is_published(mark), misses, predicted)
     message = mark.wording[current_language()].message[:500]
     return MarkSummary(mark.status, mark.points, mark.cause, message, misses=misses)
 
 
 @cache
-def _plain_score(status: str, points: int, copied: bool, misses: int) -> MarkSummary:
+def _plain_score(
+    status: str, points: int, copied: bool, misses: int, predicted: str
+) -> MarkSummary:
     """Most scores are alike, so a class shares them."""
-    return MarkSummary(status, points, copied=copied, misses=min(misses, 999))
+    return MarkSummary(status, points, copied=copied, misses=min(misses, 999), predicted=predicted)
 
 
 def _misses(learner: Learner) -> Counter[str]:
@@ -135,7 +147,7 @@ def _misses(learner: Learner) -> Counter[str]:
 def _language(work: MarkSources) -> str:
     """The one that they answered most in. Untouched notebooks only break a tie."""
     votes: Counter[str] = Counter()
-    for mark, chosen in work.values():
+    for mark, chosen, _ in work.values():
         votes[chosen.notebook.language] += 1 if mark.status == Status.NOT_STARTED else 1_000
     return votes.most_common(1)[0][0] if votes else current_language()
 

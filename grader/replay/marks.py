@@ -30,7 +30,7 @@ class Mark(BaseModel):
     """The message's key, the same for everyone who made this mistake."""
     needs_attention: bool
     answer: Text
-    """The cell that holds a code answer, or a widget answer as Python writes it."""
+    """The cell that holds a code answer, or a widget's answer as JSON, by field."""
     wording: dict[str, Wording]
     """By language: the reader's may not be the notebook's."""
 
@@ -93,6 +93,10 @@ class Mark(BaseModel):
 class NotebookMarks(BaseModel):
     marks: list[Mark]
     code_run: dict[int, str] = {}
-    """By cell number."""
+    """By cell number, each from its first line."""
+    missing: list[str] = []
+    """Packages and files that a failing answer asked for, and that this computer lacks."""
+    reached_in: int | None = None
+    """The cell whose code reached into the grader, or 0 for an answer. Then nothing earns."""
     is_repeatable: bool = True
     """False if the clock or a lost process had a say, so that another run might differ."""

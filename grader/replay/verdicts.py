@@ -1,6 +1,7 @@
 """Runs what a notebook's answers need, and gives each exercise its verdict."""
 
 import ast
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -8,8 +9,8 @@ from functools import cache
 from typing import Any
 
 from grader.checking import crashes
-from grader.checking.exercise import CodeExercise
-from grader.checking.quoting import brief
+from grader.checking.exercise import CodeExercise, WidgetExercise
+from grader.checking.forms import chosen_in
 from grader.checking.verdict import Status, Verdict
 from grader.language import LANGUAGES, Message, speaking
 from grader.lessons.source import lesson_named
@@ -206,9 +207,11 @@ class Replay:
         return Message("replay.no-answer-cell", {"name": name})
 
     def _widget(self, task: Task) -> Verdict:
+        exercise = task.exercise
+        assert isinstance(exercise, WidgetExercise)
         kept = next((a["answer"] for a in self.work.answers if a["exercise"] == task.id), None)
         answer = self.shell.written_answers.get(task.id, kept)
-        self.answers[task.id] = "" if answer is None else brief(answer)
+        self.answers[task.id] = "" if answer is None else json.dumps(chosen_in(exercise, answer))
         verdict: Verdict = self._step(f"check:{task.id}", task.check, {}, answer)
         if kept is not None and kept != answer:
             verdict = verdict.noting(Message("replay.written-wins"))

@@ -87,6 +87,7 @@ def open_lab(folder: Path, language: str, port: int, *, browser: bool, live: boo
     """Runs until the learner stops it. If the port is busy, JupyterLab takes a free one nearby."""
     lab = prepare_lab(folder, language)
     os.environ |= lab.environment
+    os.chdir(folder)  # A terminal opens here, so that its commands find this copy.
 
     from jupyterlab.labapp import LabApp
 

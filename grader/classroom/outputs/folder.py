@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.classroom.disk_store import DiskStore
 from grader.classroom.grades import LearnerGrades, MarkSources
 from grader.classroom.intake.items import Skipped
+from grader.classroom.notices import notices_of
 from grader.classroom.outputs import pages, spreadsheets
 from grader.classroom.roster.filling import filled
 from grader.classroom.roster.table import Roster
@@ -43,7 +44,7 @@ class OutputFolder:
         self, class_grades: Sequence[LearnerGrades], left_out: Sequence[Skipped], *, live: bool
     ) -> list[Message]:
         """Returns what needs the instructor's attention, then a summary."""
-        roster_text, notices = None, list(_notices(class_grades, left_out))
+        roster_text, notices = None, list(notices_of(class_grades, left_out))
         if self._roster:
             roster_text, about_roster = filled(self._roster, class_grades, self._syllabus.points)
             notices += about_roster
@@ -120,20 +121,6 @@ def _replace(path: Path, text: str | Iterable[str]) -> None:
         draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         file.writelines([text] if isinstance(text, str) else text)
-
-
-def _notices(
-    class_grades: Sequence[LearnerGrades], left_out: Sequence[Skipped]
-) -> Iterator[Message]:
-    for file in left_out:
-        if file.lost_work:
-            named = file.reason.text().startswith(file.path)
-            values = {"path": "" if named else file.path, "why": file.reason}
-            yield Message("classroom.not-graded", values)
-    for grades in class_grades:
-        if grades.is_empty and not grades.lost_work:
-            yield Message("classroom.empty", {"name": grades.name})
-        yield from (Message("classroom.key", {"path": path}) for path in grades.with_keys)
 
 
 def _free_name(stem: str, taken: set[str]) -> str:
