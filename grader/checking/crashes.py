@@ -32,7 +32,16 @@ def explain(
         return ran_out("requests", place)
     if isinstance(error, BadRequestError) and (refusal := refusal_of_last(exchanges)):
         return Verdict(Status.FAILED, refusal, place=place)
-    return Verdict(Status.CRASHED, describe(error), place=place)
+    return crashed(error, place)
+
+
+def crashed(error: BaseException, place: Place | None) -> Verdict:
+    missing = (
+        error.name
+        if isinstance(error, ImportError)
+        else isinstance(error, OSError) and error.filename
+    )
+    return Verdict(Status.CRASHED, _describe(error), place=place, missing=str(missing or "")[:200])
 
 
 def ran_out(reason: str, place: Place | None) -> Verdict:
@@ -56,7 +65,7 @@ def refusal_of_last(exchanges: Sequence[Exchange]) -> Message | None:
     return Message(f"verdict.refused.{cause}", {"said": said[:400]})
 
 
-def describe(error: BaseException) -> Message:
+def _describe(error: BaseException) -> Message:
     summary = traceback.format_exception_only(error)[-1].strip()[:400]
     if isinstance(error, LoopStopped):
         return Message("verdict.crashed.loop-stopped", {"why": str(error)})

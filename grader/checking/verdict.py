@@ -44,6 +44,8 @@ class Verdict:
     printed: str = ""
     checklist: tuple[tuple[Message, bool], ...] = ()
     """Each case and whether it passed, for an exercise with partial credit."""
+    missing: str = ""
+    """The package or file for want of which the code crashed."""
     notes: tuple[Message, ...] = ()
 
     @property

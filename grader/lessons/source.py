@@ -55,6 +55,11 @@ class Part:
         """Text that is mostly code may be written once, as a code part is."""
         return self.section(language if len(self._sections) > 1 else "", language)
 
+    def forget_solution(self) -> None:
+        """For a process that is about to run a learner's code."""
+        if self._sections.pop("solution", None):
+            vars(self)["body"] = "".join(self._sections.values())
+
     def require_all_used(self) -> None:
         """Whatever no cell would show is a mistake."""
         if self.kind not in _SECTIONS_OF:

@@ -11,7 +11,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from types import CodeType
 
 NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -19,6 +18,13 @@ NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 MAGICS_THAT_RUN_CODE = ("time", "capture", "prun")
 ANY_NAME = "*"
 _BY_ANY_NAME = {"eval", "exec", "globals", "locals", "vars"}
+GRADER_PARTS = ("checking", "exercises", "lessons", "replay")
+"""The packages that decide a verdict, which a learner's code has no reason to touch."""
+_REACHES_ANYWHERE = re.compile(
+    rf"(grader\.)?({'|'.join(GRADER_PARTS)})\b"
+    r"|(__import__|import_module|modules|get_objects|_getframe|__(globals|self|subclasses)__)$"
+)
+_compiled: dict[tuple[str, int], tuple["Statement", ...]] = {}
 _FILE_NAME = re.compile(r"[\w/-]+\.[a-z]{2,5}")
 
 
@@ -35,9 +41,10 @@ class Statement:
     calls: set[str] = field(default_factory=set)
 
 
-@lru_cache(maxsize=1024)
 def compile_cell(source: str, future: int = 0) -> tuple[Statement, ...]:
     """As in IPython, each statement is compiled alone, and a `__future__` import outlives it."""
+    if (key := (source, future)) in _compiled:
+        return _compiled[key]
     source, tree = parse_cell(source)
     name = f"<cell-{hashlib.sha256(source.encode(errors='replace')).hexdigest()[:16]}>"
     statements = []
@@ -49,7 +56,12 @@ def compile_cell(source: str, future: int = 0) -> tuple[Statement, ...]:
             statements.append(_with_names(Statement(node, code)))
     # This lets tracebacks and `inspect` show the cell's lines.
     linecache.cache[name] = (len(source), None, [f"{line}\n" for line in source.split("\n")], name)
-    return tuple(statements)
+    return _compiled.setdefault(key, tuple(statements))
+
+
+def forget_cell(source: str) -> None:
+    for statement in _compiled.pop((source, 0), ()):
+        linecache.cache.pop(statement.code.co_filename, None)
 
 
 def statements_of(source: str) -> tuple[Statement, ...]:
@@ -77,6 +89,8 @@ def parse_cell(source: str) -> tuple[str, ast.Module]:
 
 def _with_names(statement: Statement) -> Statement:
     for is_nested, step in _instructions(statement.code):
+        if isinstance(step.argval, str) and _REACHES_ANYWHERE.match(step.argval):
+            statement.changes.add(ANY_NAME)
         if step.opname in ("LOAD_NAME", "LOAD_GLOBAL"):
             statement.reads.add(step.argval)
         elif step.opname in ("STORE_NAME", "DELETE_NAME") and not is_nested:

@@ -10,7 +10,7 @@ from grader.checking.verdict import Status, Verdict
 from grader.language import Message
 from grader.lessons.tasks import Task
 from grader.replay.child.launch import Launcher
-from grader.replay.child.protocol import Lost
+from grader.replay.child.protocol import REACHED, Lost
 from grader.replay.marks import Mark, NotebookMarks
 from grader.replay.work import SavedWork
 
@@ -72,6 +72,9 @@ class Runner:
             try:
                 return child, child.marks(work, lost, seconds)
             except Lost as loss:
+                if loss.reason == REACHED:
+                    child.end()
+                    return None, _nothing_earned(work, loss.step)
                 seconds -= child.spent
                 lost["" if loss.step in lost or seconds < 0 else loss.step] = loss.reason
             except BaseException:
@@ -85,6 +88,14 @@ def _if_flawless(child: "Child", work: SavedWork) -> NotebookMarks | None:
         if not any(mark.status.is_miss for mark in found.marks):
             return found
     return None
+
+
+def _nothing_earned(work: SavedWork, step: str) -> NotebookMarks:
+    kind, _, number = step.partition(":")
+    cell = next((n for n in work.code if kind == "cell" and number == str(n)), 0)
+    verdict = Verdict(Status.FAILED, Message("replay.reached", {"cell": cell}))
+    marks = [Mark.of(task.id, verdict) for task in work.tasks]
+    return NotebookMarks(marks=marks, code_run=work.code, modules=work.modules, reached_in=cell)
 
 
 def _not_started(task: Task) -> Mark:

@@ -64,8 +64,7 @@ class Shell:
             return crashes.ran_out(run.stopped_by, run.stopped_at)
         if run.error is None:
             return None
-        place = crashes.learner_place(run.error, self.namespace)
-        return Verdict(Status.CRASHED, crashes.describe(run.error), place=place)
+        return crashes.crashed(run.error, crashes.learner_place(run.error, self.namespace))
 
     def take_checks_asked(self) -> list[str]:
         asked, self._checks_asked = self._checks_asked, []

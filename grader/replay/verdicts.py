@@ -42,11 +42,14 @@ def replay(
     with scratch_copy(work, is_confined=is_confined):
         verdicts = run.verdicts()
     by_clock = crashes.ran_out("clock", None).message
+    endings = [*verdicts.values(), *run.failures.values()]
+    has_miss = any(verdict.status.is_miss for verdict in verdicts.values())
     return NotebookMarks(
         marks=[Mark.of(name, verdict, run.answers[name]) for name, verdict in verdicts.items()],
         code_run=run.code_run,
-        is_repeatable=not lost
-        and all(each.message != by_clock for each in [*verdicts.values(), *run.failures.values()]),
+        modules=work.modules,
+        missing=sorted({each.missing for each in endings if each.missing and has_miss}),
+        is_repeatable=not lost and all(each.message != by_clock for each in endings),
     )
 
 

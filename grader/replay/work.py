@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -65,6 +65,13 @@ class SavedWork:
     @property
     def code(self) -> dict[int, str]:
         return NotebookFile(self.cells, {}).code
+
+    @property
+    def modules(self) -> dict[str, str]:
+        paths = [path for path in self.files if path.endswith(".py")]
+        return {
+            path: b64decode(self.files[path]).decode(errors="replace")[:20_000] for path in paths
+        }
 
     @property
     def is_untouched(self) -> bool:

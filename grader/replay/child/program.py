@@ -16,12 +16,15 @@ from typing import BinaryIO, NoReturn
 
 import psutil
 
-from grader.lessons.cells import issued_cells
-from grader.lessons.source import lesson_named
+from grader.lessons.cells import cells_of
+from grader.lessons.source import SOURCE, all_lessons, read_lesson
+from grader.lessons.tasks import all_tasks, tasks_of
 from grader.notebook.file import NotebookFile
+from grader.notebook.programs import forget_cell
 from grader.practice import sdk
 from grader.replay.child import protocol, sandbox
 from grader.replay.child.protocol import EVENT, Event
+from grader.replay.child.tampering import Guard
 from grader.replay.verdicts import replay
 from grader.replay.work import SavedWork
 
@@ -29,10 +32,10 @@ _MAX_REQUEST = 65_536
 _HEADROOM = 128 * 2**20
 
 
-def serve_forks(control: socket.socket, *, confined: bool) -> NoReturn:
+def serve_forks(control: socket.socket, guard: Guard, *, confined: bool) -> NoReturn:
     """Each request brings a child's two pipes, and names the lessons to warm up for."""
     if confined:  # Both are cached, and so worked out once for all children.
-        sandbox.readable_folders()
+        sandbox.read_rights()
         sandbox.missing()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     warm: set[tuple[str, str]] = set()
@@ -42,19 +45,32 @@ def serve_forks(control: socket.socket, *, confined: bool) -> NoReturn:
             os._exit(0)
         for lesson, language in set(map(tuple, json.loads(request))) - warm:
             warm.add((lesson, language))
-            cells = issued_cells(lesson_named(lesson), language, solved=True)
-            EVENT.dump_json(replay(SavedWork.of(NotebookFile(cells, {})), is_confined=True))
+            _warm_up(lesson, language)
         gc.freeze()  # Or a child's collector would copy every page that it looks at.
         if os.fork() == 0:
             control.close()
             os.setsid()
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            run_child(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"), confined=confined)
+            run_child(
+                os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"), guard, confined=confined
+            )
         for pipe in pipes:
             os.close(pipe)
 
 
-def run_child(orders: BinaryIO, events: BinaryIO, *, confined: bool) -> NoReturn:
+def _warm_up(name: str, language: str) -> None:
+    """Checking the solutions fills the caches that a hand-in needs. No child inherits them."""
+    gc.freeze()  # So that the collector looks only at what is made here.
+    lesson = read_lesson(SOURCE / f"{name}.lesson")
+    cells = [cell.stored for cell in cells_of(lesson, all_lessons(), language, solved=True)]
+    EVENT.dump_json(replay(SavedWork.of(NotebookFile(cells, {})), is_confined=True))
+    for task in tasks_of(lesson):
+        forget_cell(task.solution(language))
+    del lesson, cells, task
+    gc.collect()
+
+
+def run_child(orders: BinaryIO, events: BinaryIO, guard: Guard, *, confined: bool) -> NoReturn:
     """Reads its scratch folder, then one notebook's work a line. Reports each step first."""
     gc.enable()
 
@@ -70,6 +86,12 @@ def run_child(orders: BinaryIO, events: BinaryIO, *, confined: bool) -> NoReturn
             orders.read()
         tell(step)
 
+    def reached() -> NoReturn:
+        tell(protocol.REACHED)
+        os._exit(1)
+
+    guard.on_reach = reached
+
     try:
         try:
             _set_limits(json.loads(orders.readline()), confined)
@@ -81,6 +103,8 @@ def run_child(orders: BinaryIO, events: BinaryIO, *, confined: bool) -> NoReturn
             work, lost = json.loads(order)
             marks = replay(SavedWork(**work), starting, lost, is_confined=confined)
             starting("")  # The last check is held to the memory limit like the others.
+            if not guard.is_intact():
+                reached()
             tell(marks)
             if _left_threads_behind():  # They must not touch the next notebook.
                 break
@@ -123,13 +147,18 @@ def _set_limits(scratch: str, confined: bool) -> None:
 def _main() -> None:
     gc.disable()  # Loading makes no garbage.
     sdk.load()
+    for task in all_tasks():
+        task.part.forget_solution()
+    guard = Guard()
     if sys.argv[1:]:
-        serve_forks(socket.socket(fileno=int(sys.argv[1])), confined=sys.argv[2] == "confined")
+        serve_forks(
+            socket.socket(fileno=int(sys.argv[1])), guard, confined=sys.argv[2] == "confined"
+        )
     orders, events = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
-    run_child(orders, events, confined=False)
+    run_child(orders, events, guard, confined=False)
 
 
 if __name__ == "__main__":

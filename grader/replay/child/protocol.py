@@ -8,7 +8,7 @@ Event = str | NotebookMarks
 """The step about to start, or the marks that finish a notebook."""
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
-OUT_OF_MEMORY, LEFT_THREADS = GIVING_UP = ("memory", "ended")
+OUT_OF_MEMORY, LEFT_THREADS, REACHED = GIVING_UP = ("memory", "ended", "reached")
 """Said in place of a step, when the child is of no more use."""
 
 MEMORY_MEGABYTES = 1_024
@@ -17,7 +17,7 @@ FILE_MEGABYTES = 16
 
 
 class Lost(Exception):
-    """The child is of no more use. `reason` is `frozen`, or a message in `replay.lost`."""
+    """The child is of no more use. `reason` is `frozen`, `reached` or in `replay.lost`."""
 
     def __init__(self, reason: str) -> None:
         self.reason = reason

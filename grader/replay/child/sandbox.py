@@ -51,9 +51,26 @@ def readable_folders() -> list[Path]:
         *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/zoneinfo"),
         Path(sys.base_prefix, "lib"),
         Path(grader.__file__).parent,
-        SOURCE,
     }
     return sorted({Path(folder).resolve() for folder in folders if Path(folder).is_dir()})
+
+
+@cache
+def read_rights() -> dict[str | Path, int]:
+    """All in those folders but the lessons' sources, which hold the solutions.
+
+    Landlock can only grant, so on the way down to them each other entry gets a rule of its own.
+    """
+    rights: dict[str | Path, int] = {}
+    pending, hidden = readable_folders().copy(), SOURCE.resolve()
+    while pending:
+        path = pending.pop()
+        if path in hidden.parents:
+            rights[path] = _READ_DIR
+            pending += (each for each in path.iterdir() if not each.is_symlink())
+        elif path != hidden:
+            rights[path] = _READ if path.is_dir() else _READ_FILE
+    return rights
 
 
 def confine(scratch: str) -> None:
@@ -62,9 +79,8 @@ def confine(scratch: str) -> None:
     _prctl(_SET_NO_NEW_PRIVS, 1)
     known = (1 << _RIGHTS_KNOWN.get(_landlock_version(), 15)) - 1
     ruleset = _syscall(_CREATE_RULESET, struct.pack("Q", known), 8, 0)
-    rights: dict[str | Path, int] = dict.fromkeys(readable_folders(), _READ)
-    rights |= {scratch: _OWN, os.devnull: _READ_FILE | _WRITE_FILE, "/dev/urandom": _READ_FILE}
-    for path, allowed in rights.items():
+    own = {scratch: _OWN, os.devnull: _READ_FILE | _WRITE_FILE, "/dev/urandom": _READ_FILE}
+    for path, allowed in [*read_rights().items(), *own.items()]:
         descriptor = os.open(path, os.O_PATH)
         _syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed & known, descriptor), 0)
         os.close(descriptor)
