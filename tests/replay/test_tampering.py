@@ -82,7 +82,7 @@ def test_ordinary_code_is_not_accused(marks, source):
 
 def test_no_solution_is_in_the_childs_memory_or_within_its_reach(marks):
     need(not sandbox.missing(), "no sandbox here")
-    line = RIGHT.splitlines()[2].strip()
+    line = RIGHT.partition("\n")[2]
     search = f"""
 import gc, sys, types
 gc.unfreeze()
