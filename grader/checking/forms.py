@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
-from grader.checking.exercise import WidgetExercise
+from grader.checking.exercise import Field, WidgetExercise
 from grader.checking.quoting import brief
 from grader.checking.trial import Mistake, Trial
 from grader.checking.verdict import Status, Verdict
@@ -108,10 +108,11 @@ def in_order(right: Sequence[str]) -> Judge:
     return judge
 
 
-def prediction(reveal: Callable[[Trial], str]) -> Judge:
-    """Any prediction passes. `reveal` sends the requests and names the option that came true.
+def prediction(id: str, options: tuple[str, ...], reveal: Callable[[Trial], str]) -> WidgetExercise:
+    """A one-minute exercise that any option passes.
 
-    `why.<option>` explains the option predicted, whether it came true or not.
+    `reveal` sends the requests and names the option that came true. `why.<option>` explains the
+    option predicted, whether it came true or not.
     """
 
     def judge(trial: Trial) -> Message:
@@ -126,7 +127,8 @@ def prediction(reveal: Callable[[Trial], str]) -> Judge:
             },
         )
 
-    return judge
+    fields = (Field("one", options),)
+    return WidgetExercise(id=id, minutes=1, difficulty=1, points=1, fields=fields, judge=judge)
 
 
 def _spelling(value: object) -> object:

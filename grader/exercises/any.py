@@ -112,14 +112,7 @@ EXERCISES = (
             Case("same-tool", partial(_route, text="ticket-close-two")),
         ),
     ),
-    WidgetExercise(
-        id="any-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("text", "call", "error")),),
-        judge=prediction(_off_topic),
-    ),
+    prediction("any-predict", ("text", "call", "error"), _off_topic),
     CodeExercise(
         id="any-chat",
         minutes=9,

@@ -66,14 +66,7 @@ def _round_trip(trial: Trial, *, text: str, model: str = MODEL) -> None:
 
 
 EXERCISES = (
-    WidgetExercise(
-        id="auto-first-block",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("text", "tool_use", "thinking")),),
-        judge=prediction(_first_block),
-    ),
+    prediction("auto-first-block", ("text", "tool_use", "thinking"), _first_block),
     CodeExercise(
         id="auto-split",
         minutes=5,

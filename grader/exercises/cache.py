@@ -139,14 +139,7 @@ EXERCISES = (
             Case("empty", partial(_share, marks=(), changes=())),
         ),
     ),
-    WidgetExercise(
-        id="cache-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("everything", "start", "nothing")),),
-        judge=prediction(_after_relaxing),
-    ),
+    prediction("cache-predict", ("everything", "start", "nothing"), _after_relaxing),
     WidgetExercise(
         id="cache-breakpoints",
         minutes=3,

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from grader.checking import rules, wire
-from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
+from grader.checking.exercise import Case, CodeExercise
 from grader.checking.forms import prediction
 from grader.checking.quoting import brief
 from grader.checking.schemas import acceptor, without
@@ -146,14 +146,7 @@ EXERCISES = (
             Case("refused", partial(_once, ending=Refuse())),
         ),
     ),
-    WidgetExercise(
-        id="extract-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("left-out", "invented", "error")),),
-        judge=prediction(_unstated),
-    ),
+    prediction("extract-predict", ("left-out", "invented", "error"), _unstated),
     CodeExercise(
         id="extract-schema",
         minutes=4,

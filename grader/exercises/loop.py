@@ -157,14 +157,7 @@ def _finish(trial: Trial, *, cap: int, rounds: int | None, model: str = MODEL) -
 
 
 EXERCISES = (
-    WidgetExercise(
-        id="loop-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("answer", "call", "error")),),
-        judge=prediction(_second_reply),
-    ),
+    prediction("loop-predict", ("answer", "call", "error"), _second_reply),
     WidgetExercise(
         id="loop-log",
         minutes=2,

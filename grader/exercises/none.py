@@ -86,14 +86,7 @@ EXERCISES = (
             Case("other-model", partial(_clarify, model=NO_FORCING_MODEL)),
         ),
     ),
-    WidgetExercise(
-        id="none-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("bare", "same", "more")),),
-        judge=prediction(_tokens),
-    ),
+    prediction("none-predict", ("bare", "same", "more"), _tokens),
     CodeExercise(
         id="none-close",
         minutes=6,

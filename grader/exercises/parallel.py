@@ -104,14 +104,7 @@ _in_order = partial(_batch, stops=True)
 _COUNTS = ("at-most-one", "exactly-one", "error")
 
 EXERCISES = (
-    WidgetExercise(
-        id="parallel-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("one", "two", "error")),),
-        judge=prediction(_under_any),
-    ),
+    prediction("parallel-predict", ("one", "two", "error"), _under_any),
     CodeExercise(
         id="parallel-answer-all",
         minutes=7,

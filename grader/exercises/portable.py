@@ -153,14 +153,7 @@ EXERCISES = (
         judge=match(first="declare", second="ask", third="thinking"),
         exhibit=_three_refusals,
     ),
-    WidgetExercise(
-        id="portable-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("error", "both", "call")),),
-        judge=prediction(_thinking_and_forcing),
-    ),
+    prediction("portable-predict", ("error", "both", "call"), _thinking_and_forcing),
     CodeExercise(
         id="portable-fallback",
         minutes=7,

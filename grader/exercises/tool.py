@@ -96,14 +96,7 @@ def _harness(trial: Trial, *, wrong: tuple[str, ...], name: str) -> None:
 
 
 EXERCISES = (
-    WidgetExercise(
-        id="tool-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("asks", "invents", "error")),),
-        judge=prediction(_without_an_id),
-    ),
+    prediction("tool-predict", ("asks", "invents", "error"), _without_an_id),
     WidgetExercise(
         id="tool-build",
         minutes=3,
