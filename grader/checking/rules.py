@@ -44,10 +44,10 @@ def raised(outcome: Outcome, kind: type[Exception]) -> bool:
 def gave_up_at_cap(trial: Trial, outcome: Outcome, limit: int) -> None:
     """No reply had what the loop wanted, so it must use every request and then raise."""
     sent = len(trial.exchanges)
-    if not raised(outcome, RuntimeError):
-        at_most(trial, limit)
-        raise Mistake("rules.must-raise" if sent == limit else "rules.stopped-early", sent=sent)
+    gave_up = raised(outcome, RuntimeError)
     at_most(trial, limit)
+    if not gave_up:
+        raise Mistake("rules.must-raise" if sent == limit else "rules.stopped-early", sent=sent)
     if sent < limit:
         raise Mistake("rules.gave-up-early", sent=sent, limit=limit)
 
@@ -61,11 +61,11 @@ def refuses_incomplete(outcome: Outcome, exchange: Exchange) -> None:
         raise Mistake("rules.trusted-incomplete", reason=reason, got=brief(outcome.value))
 
 
-def value_from_whole(outcome: Outcome, exchange: Exchange) -> Any:
-    """The reply ended normally, so the answer had no reason to give up on it."""
+def reads_whole(outcome: Outcome, exchange: Exchange, wanted: object) -> None:
+    """The reply ended normally, so the answer must return `wanted` rather than give up."""
     if type(outcome.error) is RuntimeError:
         raise Mistake("rules.whole-rejected", reason=wire.stop_reason(exchange))
-    return outcome.unwrap()
+    same_value(outcome.unwrap(), wanted)
 
 
 def turn_kept(exchange: Exchange, following: Exchange) -> None:

@@ -11,6 +11,7 @@ from grader.checking.trial import Trial
 from grader.exercises.shared.conversations import ask
 from grader.exercises.shared.examples import CITIES, forecast, weather_tool
 from grader.practice import MODEL, NO_FORCING_MODEL, Call, Draft
+from grader.practice.builders import calls_in
 from grader.practice.standin import course_text
 
 
@@ -26,14 +27,9 @@ def _split(
     sentences = [trial.text("sentence", city=city) for city in cities[:texts]]
     wanted = [Call("get_weather", {"city": city}) for city in cities[:calls]]
     trial.api.script(Draft(sentences, wanted, thinks))
-    reply = ask(
-        trial.client,
-        MODEL,
-        course_text("weather", city=cities[0]),
-        tools=[weather_tool()],
-        max_tokens=max_tokens,
-    )
-    blocks = [block for block in reply.content if block.type == "tool_use"]
+    question = course_text("weather", city=cities[0])
+    reply = ask(trial.client, MODEL, question, tools=[weather_tool()], max_tokens=max_tokens)
+    blocks = calls_in(reply)
 
     text, found = rules.pair(trial.call(reply), "text, calls")
     trial.require(isinstance(text, str), "text-type", got=brief(text))

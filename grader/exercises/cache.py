@@ -19,7 +19,7 @@ from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 BUDGET_PERCENT = 33
-_MODE_OF = {"lookup": "tool", "chat": "auto", "closing": "none"}
+_MODE_OF = {"chat": "auto", "closing": "none"}
 
 
 def _after_relaxing(trial: Trial) -> str:

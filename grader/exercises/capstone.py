@@ -4,7 +4,6 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -34,6 +33,8 @@ from grader.practice.standin import course_text
 FIND, REFUND = "find_order", "refund_order"
 BUDGET_PERCENT = 55
 BOTH_MODELS = (MODEL, NO_FORCING_MODEL)
+STRICTER = (NO_FORCING_MODEL,)
+"""Where forcing plays no part. That model also thinks first, and refuses an edited history."""
 
 
 @dataclass
@@ -129,17 +130,15 @@ def _told_of_error(desk: Desk, visit: Visit, call: Call, *, nth: int = 0) -> Jso
     return result
 
 
-def _routine(trial: Trial, *, models: Iterable[str]) -> None:
-    for model in models:
-        for text, requests in (("order-status", 2), ("order-refund", 3)):
-            desk = Desk(trial, model)
-            visit = desk.visit(text)
-            _answered_well(desk, visit)
-            rules.calls_answered(visit.talk, desk.toolbox)
-            trial.require(
-                len(visit.talk) <= requests, "wasteful", sent=len(visit.talk), needed=requests
-            )
-            trial.require(text == "order-status" or desk.runs(REFUND), "not-refunded")
+def _routine(trial: Trial, model: str) -> None:
+    for text, requests in (("order-status", 2), ("order-refund", 3)):
+        desk = Desk(trial, model)
+        visit = desk.visit(text)
+        _answered_well(desk, visit)
+        rules.calls_answered(visit.talk, desk.toolbox)
+        sent = len(visit.talk)
+        trial.require(sent <= requests, "wasteful", sent=sent, needed=requests)
+        trial.require(text == "order-status" or desk.runs(REFUND), "not-refunded")
 
 
 def _looks_up(trial: Trial, model: str) -> None:
@@ -248,17 +247,12 @@ def _saves(trial: Trial, model: str) -> None:
     trial.require(percent <= BUDGET_PERCENT, "over-budget", percent=percent)
 
 
-def _on_both(run: Callable[[Trial, str], None]) -> Callable[[Trial], None]:
+def _on(models: Iterable[str], run: Callable[[Trial, str], None]) -> Callable[[Trial], None]:
     def case(trial: Trial) -> None:
-        for model in BOTH_MODELS:
+        for model in models:
             run(trial, model)
 
     return case
-
-
-def _on_stricter(run: Callable[[Trial, str], None]) -> Callable[[Trial], None]:
-    """Where forcing plays no part. That model also thinks first, and refuses an edited history."""
-    return lambda trial: run(trial, NO_FORCING_MODEL)
 
 
 _CHOICES = ("tool", "auto", "none")
@@ -280,16 +274,16 @@ EXERCISES = (
         defines="support_desk",
         parameters=("client", "model", "message", "desk"),
         cases=(
-            Case("routine", partial(_routine, models=[MODEL]), points=1),
-            Case("portable", partial(_routine, models=[NO_FORCING_MODEL]), points=1),
-            Case("lookup", _on_both(_looks_up), points=2),
-            Case("outage", _on_stricter(_survives_outage), points=1),
-            Case("once", _on_stricter(_refunds_once), points=1),
-            Case("unseen", _on_stricter(_refunds_what_it_found), points=1),
-            Case("cap", _on_both(_ends), points=1),
-            Case("handoff", _on_stricter(_hands_off), points=1),
-            Case("record", _on_stricter(_files), points=2),
-            Case("bill", _on_stricter(_saves), points=1),
+            Case("routine", _on([MODEL], _routine), points=1),
+            Case("portable", _on([NO_FORCING_MODEL], _routine), points=1),
+            Case("lookup", _on(BOTH_MODELS, _looks_up), points=2),
+            Case("outage", _on(STRICTER, _survives_outage), points=1),
+            Case("once", _on(STRICTER, _refunds_once), points=1),
+            Case("unseen", _on(STRICTER, _refunds_what_it_found), points=1),
+            Case("cap", _on(BOTH_MODELS, _ends), points=1),
+            Case("handoff", _on(STRICTER, _hands_off), points=1),
+            Case("record", _on(STRICTER, _files), points=2),
+            Case("bill", _on(STRICTER, _saves), points=1),
         ),
     ),
 )

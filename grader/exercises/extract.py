@@ -14,8 +14,7 @@ from grader.checking.trial import Trial
 from grader.exercises.shared.conversations import ask, send_for
 from grader.exercises.shared.examples import (
     OTHER_FORCING_MODEL,
-    contact_note,
-    contact_tool,
+    document_and_tool,
     fresh_id,
     incident_chat,
     incident_tool,
@@ -39,8 +38,8 @@ def _unstated(trial: Trial) -> str:
 
 
 def _once(trial: Trial, *, contact: bool = False, ending: Step = None) -> None:
-    document = contact_note(trial) if contact else incident_chat(trial)
-    tool, model = (contact_tool(), OTHER_FORCING_MODEL) if contact else (incident_tool(), MODEL)
+    document, tool = document_and_tool(trial, contact=contact)
+    model = OTHER_FORCING_MODEL if contact else MODEL
     trial.api.script(then=ending)
     outcome = trial.attempt(trial.client, model, document, tool)
     rules.got_its_reply(trial, outcome)
@@ -50,20 +49,16 @@ def _once(trial: Trial, *, contact: bool = False, ending: Step = None) -> None:
     if ending:
         rules.refuses_incomplete(outcome, exchange)
     else:
-        rules.same_value(
-            rules.value_from_whole(outcome, exchange), wire.calls(exchange)[0]["input"]
-        )
+        rules.reads_whole(outcome, exchange, wire.calls(exchange)[0]["input"])
 
 
 def _schema(trial: Trial, *, field: str) -> None:
     schema = trial.answer
     trial.require(isinstance(schema, dict), "not-a-dict", got=type(schema).__name__)
     accepts = acceptor(schema)
-    tools, chat = (
-        [incident_tool() | {"input_schema": schema}],
-        incident_chat(trial, "incident-vague"),
-    )
-    send_for(trial, MODEL, [user(chat)], tools=tools, tool_choice=forcing(INCIDENT))
+    tools = [incident_tool() | {"input_schema": schema}]
+    chat = incident_chat(trial, "incident-vague")
+    send_for(trial, [user(chat)], tools=tools, tool_choice=forcing(INCIDENT))
     for fact in ({"severity": "sev1"}, {"severity": "sev3"}, {"customer_impact": False}, {}):
         trial.require(accepts(_FULL | fact), "too-narrow", record=brief(_FULL | fact))
     if field == "component":
@@ -113,7 +108,7 @@ def _retry(trial: Trial, *, script: Sequence[Step], cap: int, then: Step = None)
     if wire.stop_reason(last) == "refusal":
         rules.refuses_incomplete(outcome, last)
     elif is_good(last):
-        rules.same_value(rules.value_from_whole(outcome, last), wire.calls(last)[0]["input"])
+        rules.reads_whole(outcome, last, wire.calls(last)[0]["input"])
     else:
         returned_it = outcome.error is None and outcome.value == wire.calls(last)[0]["input"]
         trial.require(not returned_it, f"returned-{wire.stop_reason(last)}")

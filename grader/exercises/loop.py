@@ -32,17 +32,13 @@ Scripter = Callable[[Trial], None]
 def _second_reply(trial: Trial) -> str:
     question, choices = course_text("deploy-status", deploy_id="d-4821"), [forcing(STATUS)] * 2
     result = trial.text("result")
-    replies = converse(
-        trial.client, MODEL, question, choices, lambda *_: result, tools=[deploy_tool()]
-    )
+    replies = converse(trial.client, question, choices, lambda *_: result, [deploy_tool()])
     return "call" if calls_in(replies[1]) else "answer"
 
 
 def _stuck_log(trial: Trial) -> None:
     question, tools = course_text("deploy-failure", deploy_id="d-5107"), [deploy_tool(), log_tool()]
-    converse(
-        trial.client, MODEL, question, [forcing(STATUS), *[ANY] * 3], deploy_result, tools=tools
-    )
+    converse(trial.client, question, [forcing(STATUS), *[ANY] * 3], deploy_result, tools)
 
 
 def _toolbox(trial: Trial) -> Toolbox:

@@ -35,9 +35,8 @@ def _close(trial: Trial, *, model: str = MODEL, blank: Step = None) -> None:
     trial.require(not (blank and isinstance(outcome.error, IndexError)), "empty-crash")
     value = outcome.unwrap()
     exchange = rules.sent_as_given(trial, model, question, tools)[0]
-    trial.require(
-        wire.mode(exchange.request) == "none", "not-none", mode=wire.mode(exchange.request)
-    )
+    mode = wire.mode(exchange.request)
+    trial.require(mode == "none", "not-none", mode=mode)
     trial.require(wire.results(exchange.request), "history-lost")
     rules.at_most(trial, 1)
     if blank:
@@ -59,16 +58,15 @@ def _clarify(trial: Trial, *, model: str) -> None:
     first, *later = rules.sent_as_given(trial, model, question, tools)
     trial.require(wire.mode(first.request) == "none", "not-none", mode=wire.mode(first.request))
     trial.require(len(heard) == 1, "asked", count=len(heard))
-    is_the_question = isinstance(heard[0], str) and rules.same_words(
-        heard[0], wire.text(first.response)
-    )
+    asked = wire.text(first.response)
+    is_the_question = isinstance(heard[0], str) and rules.same_words(heard[0], asked)
     trial.require(is_the_question, "other-question", got=brief(heard[0]))
     trial.require(later, "no-second-request")
     rules.at_most(trial, 2)
     second = later[0].request
     trial.require(said in wire.user_text(second), "answer-lost")
     spoken = (wire.text(m) for m in second["messages"] if m["role"] == "assistant")
-    trial.require(any(wire.text(first.response) in text for text in spoken), "turn-lost")
+    trial.require(any(asked in text for text in spoken), "turn-lost")
     trial.require(wire.mode(second) == "auto", "not-free", mode=wire.mode(second))
     rules.final_reply(value, later[0])
 

@@ -49,7 +49,7 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
     message = _well_formed(trial, rules.returned(outcome.unwrap(), object))
     given = len(message["content"])
     trial.require(given >= size, "too-few", calls=size, results=given)
-    send_for(trial, MODEL, [user(question), reply.to_param(), message], tools=order_tools())
+    send_for(trial, [user(question), reply.to_param(), message], tools=order_tools())
 
     runnable = min(failing) + 1 if stops and failing else size
     ran = [run.input for run in toolbox.runs]
@@ -90,7 +90,7 @@ def _flag(trial: Trial, *, choice: Json | None) -> None:
     changed = trial.call(choice)
     trial.require(choice or changed, "default-unlimited")
     rules.returned(changed, dict)
-    send_for(trial, MODEL, [user(question)], tools=tools, tool_choice=changed)
+    send_for(trial, [user(question)], tools=tools, tool_choice=changed)
     wanted, sent = {"tool_choice": choice or AUTO}, trial.exchanges[0].request
     same = wire.mode(sent) == wire.mode(wanted) and wire.forced_name(sent) == wire.forced_name(
         wanted

@@ -12,11 +12,8 @@ from grader.exercises.shared.conversations import try_asking
 from grader.exercises.shared.examples import (
     OTHER_FORCING_MODEL,
     OTHER_REFUSING_MODEL,
-    contact_note,
-    contact_tool,
     deploy_tool,
-    incident_chat,
-    incident_tool,
+    document_and_tool,
 )
 from grader.practice import (
     MODEL,
@@ -62,15 +59,8 @@ def _instructs(request: Json, name: str) -> bool:
     return any(name in text for text in (wire.system_text(request), *said))
 
 
-def _job(trial: Trial, model: str) -> tuple[str, Json]:
-    """The lesson's tool on the lesson's model, and another tool on the others."""
-    if model == NO_FORCING_MODEL:
-        return incident_chat(trial), incident_tool()
-    return contact_note(trial), contact_tool()
-
-
 def _fallback(trial: Trial, *, model: str) -> None:
-    document, tool = _job(trial, model)
+    document, tool = document_and_tool(trial, contact=model != NO_FORCING_MODEL)
     outcome = trial.attempt(trial.client, model, document, tool)
     refused_once = [exchange.error_code for exchange in trial.exchanges] == ["forcing"]
     gave_up = refused_once and type(outcome.error).__name__ == "BadRequestError"
@@ -90,8 +80,8 @@ def _fallback(trial: Trial, *, model: str) -> None:
 
 
 def _other_error(trial: Trial, *, name: object) -> None:
-    tool = incident_tool() | {"name": name}
-    outcome = trial.attempt(trial.client, MODEL, incident_chat(trial), tool)
+    document, tool = document_and_tool(trial, contact=False)
+    outcome = trial.attempt(trial.client, MODEL, document, tool | {"name": name})
     trial.require(len(trial.exchanges) < 2, "retried-other-error")
     trial.require(type(outcome.error).__name__ == "BadRequestError", "hid-other-error")
 
@@ -104,7 +94,7 @@ def _require(
     cap: int = 3,
     model: str = NO_FORCING_MODEL,
 ) -> None:
-    document, tool = _job(trial, model)
+    document, tool = document_and_tool(trial, contact=model != NO_FORCING_MODEL)
     trial.api.script(*script, then=then)
     outcome = trial.attempt(trial.client, model, document, tool, cap)
 
@@ -120,7 +110,7 @@ def _require(
         _judge_retry(trial, before, after)
     if wire.stop_reason(last) == "tool_use":
         rules.at_most(trial, cap)
-        rules.same_value(rules.value_from_whole(outcome, last), wire.calls(last)[0]["input"])
+        rules.reads_whole(outcome, last, wire.calls(last)[0]["input"])
     elif wire.stop_reason(last) in ("max_tokens", "refusal"):
         rules.refuses_incomplete(outcome, last)
     else:

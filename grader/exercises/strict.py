@@ -10,13 +10,7 @@ from grader.checking.quoting import brief
 from grader.checking.schemas import acceptor, without
 from grader.checking.trial import Outcome, Trial
 from grader.exercises.shared.conversations import send_for
-from grader.exercises.shared.examples import (
-    contact_note,
-    contact_tool,
-    fresh_id,
-    incident_chat,
-    incident_tool,
-)
+from grader.exercises.shared.examples import document_and_tool, fresh_id
 from grader.practice import MODEL, NO_FORCING_MODEL, Draft, Exchange, Fail, Refuse, Step, Truncate
 from grader.practice.builders import forcing, user
 from grader.practice.exchange import Json
@@ -43,7 +37,7 @@ def _repaired(trial: Trial) -> None:
     trial.require(is_tool and "name" in tool, "not-a-tool")
     trial.require(tool.get("strict") is True, "not-strict")
     document = course_text("invoice", number=fresh_id(trial, "F"))
-    send_for(trial, MODEL, [user(document)], tools=[tool], tool_choice=forcing(tool["name"]))
+    send_for(trial, [user(document)], tools=[tool], tool_choice=forcing(tool["name"]))
     accepts = acceptor(tool["input_schema"])
     for record in _STILL_GOOD:
         trial.require(accepts(record), "too-narrow", record=brief(record))
@@ -60,8 +54,8 @@ def _one_structured_request(trial: Trial, outcome: Outcome, model: str, document
 
 
 def _output(trial: Trial, *, model: str, contact: bool = False, ending: Step = None) -> None:
-    document = contact_note(trial) if contact else incident_chat(trial)
-    schema = (contact_tool() if contact else incident_tool())["input_schema"]
+    document, tool = document_and_tool(trial, contact=contact)
+    schema = tool["input_schema"]
     trial.api.script(then=ending)
     outcome = trial.attempt(trial.client, model, document, schema)
     exchange = _one_structured_request(trial, outcome, model, document)
@@ -70,9 +64,7 @@ def _output(trial: Trial, *, model: str, contact: bool = False, ending: Step = N
     if ending:
         rules.refuses_incomplete(outcome, exchange)
     else:
-        rules.same_value(
-            rules.value_from_whole(outcome, exchange), json.loads(wire.text(exchange.response))
-        )
+        rules.reads_whole(outcome, exchange, json.loads(wire.text(exchange.response)))
 
 
 def _parse(

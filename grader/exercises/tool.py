@@ -43,13 +43,10 @@ def _build(trial: Trial) -> Message:
     return trial.exercise.message("passed" if answer["mode"] == "tool" else "passed-with-any")
 
 
-def _rollback_tool(trial: Trial) -> Json:
-    return tool("roll_back_deploy", trial.text("rollback"), deploy_id="string")
-
-
 def _step(trial: Trial, *, wanted: str, model: str = MODEL) -> None:
     message = course_text("deploy-status", deploy_id=fresh_id(trial, "d"))
-    tools = [weather_tool(), deploy_tool(), _rollback_tool(trial)]
+    rollback = tool("roll_back_deploy", trial.text("rollback"), deploy_id="string")
+    tools = [weather_tool(), deploy_tool(), rollback]
     outcome = trial.attempt(trial.client, model, message, tools, wanted)
     trial.require(not isinstance(outcome.error, LookupError) or trial.exchanges, "refused-wrongly")
     value = outcome.unwrap()

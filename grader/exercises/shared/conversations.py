@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from grader.checking.trial import Trial
+from grader.practice import MODEL
 from grader.practice.builders import answered, calls_in, user
 from grader.practice.exchange import Json
 
@@ -19,10 +20,10 @@ def send(client: Anthropic, model: str, messages: Any, /, **settings: Any) -> An
     return client.messages.create(model=model, messages=messages, **settings)
 
 
-def send_for(trial: Trial, model: str, messages: Any, /, **settings: Any) -> Any:
+def send_for(trial: Trial, messages: Any, /, **settings: Any) -> Any:
     """Sends what the answer made, so that a refusal reads as it would in the learner's code."""
     with trial.as_the_answer():
-        return send(trial.client, model, messages, **settings)
+        return send(trial.client, MODEL, messages, **settings)
 
 
 def ask(client: Anthropic, model: str, question: str, /, **settings: Any) -> Any:
@@ -40,17 +41,15 @@ def try_asking(client: Anthropic, model: str, question: str, /, **settings: Any)
 
 def converse(
     client: Anthropic,
-    model: str,
     question: str,
     choices: Iterable[Json],
     run_tool: Callable[[str, Json], str],
-    /,
-    **settings: Any,
+    tools: list[Json],
 ) -> list[Any]:
     """One request for each choice, until a reply has no call. Returns the replies."""
     messages, replies = [user(question)], []
     for choice in choices:
-        replies.append(send(client, model, messages, tool_choice=choice, **settings))
+        replies.append(send(client, MODEL, messages, tools=tools, tool_choice=choice))
         if not calls_in(replies[-1]):
             break
         messages += answered(replies[-1], run_tool)

@@ -49,10 +49,6 @@ def incident_tool() -> Json:
     )
 
 
-def contact_tool() -> Json:
-    return tool("extract_contact", say("examples.contact"), name="string", email="string")
-
-
 def invoice_tool() -> Json:
     line = record(item="string", quantity="integer", price="number")
     lines = {"type": "array", "items": line}
@@ -89,9 +85,13 @@ def incident_chat(trial: Trial, text_id: str = "incident-full") -> str:
     return course_text(text_id, component=fresh_id(trial, "api"), severity=severity)
 
 
-def contact_note(trial: Trial) -> str:
+def document_and_tool(trial: Trial, *, contact: bool) -> tuple[str, Json]:
+    """The incident that the lessons extract, or else a contact."""
+    if not contact:
+        return incident_chat(trial), incident_tool()
     name = trial.random.choice(["Ines Okafor", "Tomás Lindqvist", "Mei Navarro"])
-    return course_text("contact", name=name, email=f"{fresh_id(trial, 'hello')}@example.com")
+    note = course_text("contact", name=name, email=f"{fresh_id(trial, 'hello')}@example.com")
+    return note, tool("extract_contact", say("examples.contact"), name="string", email="string")
 
 
 def forecast(trial: Trial) -> str:

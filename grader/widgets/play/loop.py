@@ -7,7 +7,7 @@ import ipywidgets
 from grader.checking import wire
 from grader.exercises.shared.conversations import converse
 from grader.exercises.shared.examples import STATUS, deploy_result, deploy_tool, log_tool
-from grader.practice import MODEL, PracticeAPI
+from grader.practice import PracticeAPI
 from grader.practice.builders import ANY, AUTO, forcing
 from grader.practice.standin import course_text
 from grader.widgets.play.plaything import Plaything, one_of, row
@@ -46,7 +46,7 @@ class LoopStepper(Plaything):
         first, later = POLICIES[self.policy.value]
         api, question = PracticeAPI(), course_text("deploy-failure", deploy_id="d-4821")
         choices, tools = [first, *[later] * (self.steps - 1)], [deploy_tool(), log_tool()]
-        converse(api.client(), MODEL, question, choices, deploy_result, tools=tools)
+        converse(api.client(), question, choices, deploy_result, tools)
         made = [[(c["name"], c["input"]) for c in wire.calls(e)] for e in api.exchanges]
         repeats = [calls in made[:index] for index, calls in enumerate(made)]
         costs = cost_rows([exchange.response for exchange in api.exchanges])
