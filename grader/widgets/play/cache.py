@@ -10,7 +10,7 @@ from grader.exercises.shared.cached_chat import CHANGES, TIERS, CachedChat
 from grader.practice import Exchange, cost
 from grader.practice.prompt import lay_out
 from grader.practice.request import Request
-from grader.widgets.play.plaything import WIDE, Plaything, one_of, row
+from grader.widgets.play.plaything import Plaything, one_of, row
 
 MAX_REQUESTS = 12
 
@@ -19,8 +19,7 @@ def cache_diagram(
     marks: Sequence[str] = ("system", "messages"), changes: Sequence[str] = ("nothing",)
 ) -> None:
     """Follow a chat with breakpoints on `marks`, and one of `changes` before each later request."""
-    diagram = CacheDiagram(marks, changes)
-    diagram.open(diagram.controls)
+    CacheDiagram(marks, changes).open()
 
 
 class CacheDiagram(Plaything):
@@ -36,11 +35,9 @@ class CacheDiagram(Plaything):
             for label, tier in self.options("marks", TIERS)
         }
         self.redraws(*self.marks.values())
-        self.change = ipywidgets.Dropdown(
-            options=self.options("changes", CHANGES), description=self.word("change"), **WIDE
-        )
-        self.next = self.button(self.word("next"), self._send, primary=True)
-        again = self.button(self.word("again"), self._restart)
+        self.change = self.dropdown("change", self.options("changes", CHANGES))
+        self.next = self.button("next", self._send, primary=True)
+        again = self.button("again", self._restart)
         self.controls = [row(*self.marks.values()), row(self.change, self.next, again)]
 
     def values(self) -> dict[str, Any]:

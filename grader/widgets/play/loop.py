@@ -21,8 +21,7 @@ POLICIES = {"tool": (_FORCED, _FORCED), "any": (ANY, ANY), "relax": (_FORCED, AU
 
 def loop_stepper(policy: str = "tool", steps: int = 1) -> None:
     """Step through a loop under the policy "tool", "any" or "relax"."""
-    stepper = LoopStepper(policy, steps)
-    stepper.open(stepper.controls)
+    LoopStepper(policy, steps).open()
 
 
 class LoopStepper(Plaything):
@@ -36,11 +35,8 @@ class LoopStepper(Plaything):
             value=one_of(list(POLICIES), policy, "policy"),
         )
         self.policy.observe(self.callback(self._restart), "value")
-        self.next = self.button(self.word("next"), self._step, primary=True)
-        self.controls = [
-            self.policy,
-            row(self.next, self.button(self.word("again"), self._restart)),
-        ]
+        self.next = self.button("next", self._step, primary=True)
+        self.controls = [self.policy, row(self.next, self.button("again", self._restart))]
 
     def values(self) -> dict[str, Any]:
         first, later = POLICIES[self.policy.value]

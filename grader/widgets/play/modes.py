@@ -43,8 +43,7 @@ for tool_choice in [
 
 def explore_modes(question: str | None = None, model: str = MODEL, one_call: bool = False) -> None:
     """Send one prompt under each mode. `one_call` sets `disable_parallel_tool_use`."""
-    explorer = ModeExplorer(question, model, one_call)
-    explorer.open(explorer.controls)
+    ModeExplorer(question, model, one_call).open()
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,7 @@ class ModeExplorer(Plaything):
         self.tools = [deploy_tool(), weather_tool(), time_tool()]
         slots = {"deploy_id": "d-4821", "first": "Lima", "second": "Oslo"}
         examples = [course_text(text_id, **slots) for text_id in _EXAMPLES]
-        self.example = ipywidgets.Dropdown(
-            options=examples, description=self.word("example"), **WIDE
-        )
+        self.example = self.dropdown("example", examples)
         self.question = ipywidgets.Text(
             examples[0] if question is None else str(question),
             description=self.word("question"),
@@ -78,7 +75,7 @@ class ModeExplorer(Plaything):
             **LABELLED,
         )
         names = [tool["name"] for tool in self.tools]
-        self.forced = ipywidgets.Dropdown(options=names, description=self.word("forced"), **WIDE)
+        self.forced = self.dropdown("forced", names)
         self.one_call = ipywidgets.Checkbox(
             bool(one_call), description="disable_parallel_tool_use", indent=False
         )

@@ -19,6 +19,7 @@ WIDE: dict[str, Any] = LABELLED | {"layout": {"width": "auto", "max_width": "100
 class Plaything(Frame):
     name: str
     """Of its templates, `play/<name>`, and of its table in the catalogue `play`."""
+    controls: Sequence[Any]
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,7 +29,7 @@ class Plaything(Frame):
         """For the template."""
         raise NotImplementedError
 
-    def open(self, controls: Sequence[Any]) -> None:
+    def open(self) -> None:
         values = self.values()
         self.picture.value = render.html(f"play/{self.name}", **values)
         call = Message("play.without-widgets", {"call": self.word("plain-call")})
@@ -36,14 +37,18 @@ class Plaything(Frame):
             render.styled(f'{self.picture.value}<p class="tc-quiet">{call.html()}</p>'),
             f"{render.text(f'play/{self.name}', **values)}\n{call.text()}",
         )
-        self.box = ipywidgets.VBox([self.component, *controls, self.picture])
+        self.box = ipywidgets.VBox([self.component, *self.controls, self.picture])
         self.box.add_class("tc").add_class("tc-frame")
         display(live_view(self.box) | still._repr_mimebundle_(), raw=True)
 
-    def button(self, label: str, action: Callable[[], object], *, primary: bool = False) -> Any:
-        button = ipywidgets.Button(description=label, button_style="primary" if primary else "")
+    def button(self, key: str, action: Callable[[], object], *, primary: bool = False) -> Any:
+        style = "primary" if primary else ""
+        button = ipywidgets.Button(description=self.word(key), button_style=style)
         button.on_click(self.callback(action))
         return button
+
+    def dropdown(self, key: str, options: Sequence[Any]) -> Any:
+        return ipywidgets.Dropdown(options=options, description=self.word(key), **WIDE)
 
     def draw(self) -> None:
         self.picture.value = render.html(f"play/{self.name}", **self.values())

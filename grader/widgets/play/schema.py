@@ -24,8 +24,7 @@ MAX_CHARACTERS = 20_000
 def schema_lab(schema: Json | None = None, document: str = DOCUMENTS[0]) -> None:
     """Extract an incident with a schema that you can edit."""
     as_in_the_lesson = without(incident_tool()["input_schema"], "additionalProperties")
-    lab = SchemaLab(as_in_the_lesson if schema is None else schema, document)
-    lab.open(lab.controls)
+    SchemaLab(as_in_the_lesson if schema is None else schema, document).open()
 
 
 class SchemaLab(Plaything):
@@ -41,8 +40,8 @@ class SchemaLab(Plaything):
         self.editor = ipywidgets.Textarea(self._first_text, rows=11, description="JSON", **WIDE)
         self.editor.add_class("tc-editor")
         self.redraws(self.document)
-        extract = self.button(self.word("extract"), self.draw, primary=True)
-        restore = self.button(self.word("restore"), self._restore)
+        extract = self.button("extract", self.draw, primary=True)
+        restore = self.button("restore", self._restore)
         self.controls = [self.editor, row(extract, restore), self.document]
 
     def values(self) -> dict[str, Any]:
