@@ -25,7 +25,7 @@ from grader.practice.signatures import make_id
 from grader.practice.streaming import as_event_stream
 
 if TYPE_CHECKING:
-    from anthropic import Anthropic, AsyncAnthropic
+    from anthropic import Anthropic
 
 MESSAGES = "/v1/messages"
 COUNT_TOKENS = "/v1/messages/count_tokens"
@@ -79,13 +79,6 @@ class PracticeAPI:
 
         return Anthropic(**client_options(self, pinned=True, is_async=False))
 
-    def async_client(self) -> AsyncAnthropic:
-        from anthropic import AsyncAnthropic
-
-        from grader.practice.clients import client_options
-
-        return AsyncAnthropic(**client_options(self, pinned=True, is_async=True))
-
     def advance_clock(self, seconds: float) -> None:
         if not (isinstance(seconds, int | float) and 0 <= seconds < math.inf):
             raise CourseError("practice.bad-seconds", seconds=repr(seconds))
@@ -117,12 +110,11 @@ class PracticeAPI:
                 return _respond(rejection.status, request_id, error, rejection.headers())
 
     def _create(self, raw: bytes, request_id: str, watched: bool) -> Response:
-        body: Json = {}
         try:
             body = read_body(raw)
         except Rejection as rejection:
             self._count_request()
-            self._log.add(rejection.exchange(body, request_id), 0)
+            self._log.add(rejection.exchange({}, request_id), 0)
             raise
         if body.get("thread") is not None:
             raise thread_refusal(lacking("thread", "thread"))

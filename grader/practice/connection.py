@@ -6,6 +6,7 @@ from grader.language import CourseError
 from grader.practice.api import PracticeAPI
 from grader.practice.clients import client_options
 from grader.practice.isolation import is_only_practice
+from grader.practice.sdk import Options
 
 live_by_default = False
 """Set in the kernels of `start --live`. It is no environment variable, so nothing inherits it."""
@@ -18,25 +19,21 @@ def connect(*, live: bool | None = None, cap: float | None = None) -> Anthropic:
     instead, and `cap` changes how many dollars this kernel may spend in all. With `live=False`,
     and during a check, it is always the practice API.
     """
-    if not _goes_live(live):
-        return Anthropic(**client_options(PracticeAPI(), pinned=False, is_async=False))
-    from grader.practice.live.clients import live_options
-
-    return Anthropic(**live_options(cap, is_async=False))
+    return Anthropic(**_options(live, cap, is_async=False))
 
 
 def connect_async(*, live: bool | None = None, cap: float | None = None) -> AsyncAnthropic:
     """The same as `connect`, for `await`."""
-    if not _goes_live(live):
-        return AsyncAnthropic(**client_options(PracticeAPI(), pinned=False, is_async=True))
-    from grader.practice.live.clients import live_options
-
-    return AsyncAnthropic(**live_options(cap, is_async=True))
+    return AsyncAnthropic(**_options(live, cap, is_async=True))
 
 
-def _goes_live(live: object) -> bool:
+def _options(live: object, cap: float | None, *, is_async: bool) -> Options:
     if live is None:
         live = live_by_default
     if not isinstance(live, bool):  # The string "false" must not run up a bill.
         raise CourseError("live.not-a-flag", kind=type(live).__name__)
-    return live and not is_only_practice()
+    if not live or is_only_practice():
+        return client_options(PracticeAPI(), pinned=False, is_async=is_async)
+    from grader.practice.live.clients import live_options
+
+    return live_options(cap, is_async=is_async)

@@ -10,26 +10,23 @@ from grader.practice.draft import Draft
 from grader.practice.exchange import Json
 
 
+@dataclass(frozen=True)
 class Misbehaviour:
     """Each has no effect on a request where the real API rules it out."""
 
 
-@dataclass(frozen=True)
 class Truncate(Misbehaviour):
     """Runs out of `max_tokens` halfway through the last block, however high the limit."""
 
 
-@dataclass(frozen=True)
 class Refuse(Misbehaviour):
     """Stops with `refusal` and no content, in any mode."""
 
 
-@dataclass(frozen=True)
 class SchemaFailure(Misbehaviour):
     """Stops with `schema_enforcement_failed` at a strict call or JSON output, after model 5.5."""
 
 
-@dataclass(frozen=True)
 class ListAsString(Misbehaviour):
     """Sends each list among a call's arguments as a JSON string, unless the tool is strict."""
 
@@ -42,12 +39,10 @@ class OffSchema(Misbehaviour):
     without: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
 class IgnoreInstruction(Misbehaviour):
     """Answers in text although the prompt asks for a tool, unless the request forces a call."""
 
 
-@dataclass(frozen=True)
 class EmptyReply(Misbehaviour):
     """Ends the turn with no content, unless the request forces a call."""
 
