@@ -51,8 +51,8 @@ _TEXT_KEYS = [*LANGUAGES, *(each.name for each in fields(CourseText) if each.nam
 _NEED_KEYS = [each.name for each in fields(Need)]
 
 
-def course_text(text_id: str, language: str | None = None, /, **slots: object) -> str:
-    wording: str = all_texts()[text_id][language or current_language()]
+def course_text(text_id: str, /, **slots: object) -> str:
+    wording: str = all_texts()[text_id][current_language()]
     return wording.strip().format_map(slots)
 
 
