@@ -19,7 +19,7 @@ from grader.practice.exchange import Json
 from grader.practice.standin import course_text
 
 BUDGET_PERCENT = 33
-_MODE_OF = {"lookup": "tool", "chat": "auto", "closing": "none"}
+_MODE_OF = {"chat": "auto", "closing": "none"}
 
 
 def _after_relaxing(trial: Trial) -> str:
@@ -139,14 +139,7 @@ EXERCISES = (
             Case("empty", partial(_share, marks=(), changes=())),
         ),
     ),
-    WidgetExercise(
-        id="cache-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("everything", "start", "nothing")),),
-        judge=prediction(_after_relaxing),
-    ),
+    prediction("cache-predict", ("everything", "start", "nothing"), _after_relaxing),
     WidgetExercise(
         id="cache-breakpoints",
         minutes=3,

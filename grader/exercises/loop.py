@@ -32,17 +32,13 @@ Scripter = Callable[[Trial], None]
 def _second_reply(trial: Trial) -> str:
     question, choices = course_text("deploy-status", deploy_id="d-4821"), [forcing(STATUS)] * 2
     result = trial.text("result")
-    replies = converse(
-        trial.client, MODEL, question, choices, lambda *_: result, tools=[deploy_tool()]
-    )
+    replies = converse(trial.client, question, choices, lambda *_: result, [deploy_tool()])
     return "call" if calls_in(replies[1]) else "answer"
 
 
 def _stuck_log(trial: Trial) -> None:
     question, tools = course_text("deploy-failure", deploy_id="d-5107"), [deploy_tool(), log_tool()]
-    converse(
-        trial.client, MODEL, question, [forcing(STATUS), *[ANY] * 3], deploy_result, tools=tools
-    )
+    converse(trial.client, question, [forcing(STATUS), *[ANY] * 3], deploy_result, tools)
 
 
 def _toolbox(trial: Trial) -> Toolbox:
@@ -157,14 +153,7 @@ def _finish(trial: Trial, *, cap: int, rounds: int | None, model: str = MODEL) -
 
 
 EXERCISES = (
-    WidgetExercise(
-        id="loop-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("answer", "call", "error")),),
-        judge=prediction(_second_reply),
-    ),
+    prediction("loop-predict", ("answer", "call", "error"), _second_reply),
     WidgetExercise(
         id="loop-log",
         minutes=2,

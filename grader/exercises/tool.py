@@ -43,13 +43,10 @@ def _build(trial: Trial) -> Message:
     return trial.exercise.message("passed" if answer["mode"] == "tool" else "passed-with-any")
 
 
-def _rollback_tool(trial: Trial) -> Json:
-    return tool("roll_back_deploy", trial.text("rollback"), deploy_id="string")
-
-
 def _step(trial: Trial, *, wanted: str, model: str = MODEL) -> None:
     message = course_text("deploy-status", deploy_id=fresh_id(trial, "d"))
-    tools = [weather_tool(), deploy_tool(), _rollback_tool(trial)]
+    rollback = tool("roll_back_deploy", trial.text("rollback"), deploy_id="string")
+    tools = [weather_tool(), deploy_tool(), rollback]
     outcome = trial.attempt(trial.client, model, message, tools, wanted)
     trial.require(not isinstance(outcome.error, LookupError) or trial.exchanges, "refused-wrongly")
     value = outcome.unwrap()
@@ -96,14 +93,7 @@ def _harness(trial: Trial, *, wrong: tuple[str, ...], name: str) -> None:
 
 
 EXERCISES = (
-    WidgetExercise(
-        id="tool-predict",
-        minutes=1,
-        difficulty=1,
-        points=1,
-        fields=(Field("one", ("asks", "invents", "error")),),
-        judge=prediction(_without_an_id),
-    ),
+    prediction("tool-predict", ("asks", "invents", "error"), _without_an_id),
     WidgetExercise(
         id="tool-build",
         minutes=3,
