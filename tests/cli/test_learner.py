@@ -39,9 +39,9 @@ def run(*arguments):
 
 
 def test_check_prints_only_json_whatever_the_cells_print(tmp_path):
-    noisy = code(f"import os\nos.system('echo noise')\nkey = '{KEY}'\nprint(key)")
+    noisy = code(f"import os\nos.write(1, b'noise')\nkey = '{KEY}'\nprint(key)\n{RIGHT}")
     noisy["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "x" * 5_000_000}]
-    lingering = code("import threading\nthreading.Thread(target=threading.Event().wait).start()")
+    lingering = code(f"from threading import *\nThread(target=Event().wait).start()\n{RIGHT}")
     as_colab_saves = [
         {"cell_type": cell["cell_type"], "source": cell["source"], "metadata": {"id": "x"}}
         for cell in lesson("es")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from grader import check, connect, show, show_costs
@@ -6,7 +8,6 @@ from grader.lessons.tasks import Task, all_tasks, task_named
 from grader.store.settings import Settings, save_settings
 from grader.views.render import WIDGET_VIEW
 from grader.widgets.check import panel_for
-from grader.widgets.play.plaything import label_text
 from tests.practice.bodies import body
 
 
@@ -102,10 +103,10 @@ def test_a_changed_answer_takes_the_old_verdict_out_of_the_saved_view(shown):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_no_control_shows_markdown(language):
     use_language(language)
-    exercises = [task.exercise for task in all_tasks() if task.part.kind == "widget"]
-    labels = [label_text(e.label(f, o)) for e in exercises for f in e.fields for o in f.options]
-    assert '"auto"' in labels
-    assert not [label for label in labels if "`" in label or "**" in label]
+    forms = [part(opened(task.id), "form") for task in all_tasks() if task.part.kind == "widget"]
+    visible = re.sub(r"<[^>]*>", "", "".join(forms))
+    assert "auto" in visible
+    assert not re.search(r"`|\*\*", visible)
 
 
 def test_an_error_in_a_callback_is_shown(monkeypatch):

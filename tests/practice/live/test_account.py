@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.language import CourseError
+from grader.lessons.tasks import task_named
 from grader.practice import PracticeAPI, connect, connection, only_practice
 from grader.practice.live.budget import BUDGET
 from grader.practice.live.errors import LiveError
@@ -56,13 +57,13 @@ def test_replaying_a_saved_notebook_spends_nothing(real, tmp_path):
             f"{c}.messages.create(**{body()!r})"
             for c in ("connect(live=True)", "anthropic.Anthropic()")
         ),
-        f"open({str(tmp_path / 'ran')!r}, 'w').close()",
+        task_named("auto-split").solution("en"),
     ]
     notebook = nbformat.read(Path(__file__).parents[3] / "notebooks/en/01-auto.ipynb", 4)
     notebook.cells.append(nbformat.v4.new_code_cell("\n".join(cells)))
     nbformat.write(notebook, tmp_path / "01-auto.ipynb")
-    CliRunner().invoke(main, ["check", str(tmp_path / "01-auto.ipynb")], catch_exceptions=False)
-    assert (tmp_path / "ran").exists()
+    result = CliRunner().invoke(main, ["check", str(tmp_path / "01-auto.ipynb")])
+    assert "Passed · auto-split" in result.output
     assert not real.received
 
 
