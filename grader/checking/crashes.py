@@ -36,11 +36,11 @@ def explain(
 
 
 def crashed(error: BaseException, place: Place | None) -> Verdict:
-    missing = (
-        error.name
-        if isinstance(error, ImportError)
-        else isinstance(error, OSError) and error.filename
-    )
+    missing = error.filename if isinstance(error, OSError) else None
+    if isinstance(error, ImportError):
+        missing = error.name
+    elif isinstance(error, KeyError) and place and "environ" in place.code:
+        missing = f"${error}".replace("'", "")
     return Verdict(Status.CRASHED, _describe(error), place=place, missing=str(missing or "")[:200])
 
 

@@ -56,13 +56,20 @@ class LimitedRun:
         self._thread = threading.current_thread()
         self._ended = threading.Event()
 
-    def run(self, work: Callable[[], object]) -> None:
+    def run(self, work: Callable[[], object], *, in_thread: bool = True) -> None:
         with _one_at_a_time, unattended(self._namespace, self.printed, self._skips_sleep):
             outer, LimitedRun.current = LimitedRun.current, self
             threads, trace = set(threading.enumerate()), threading.gettrace()
             threading.settrace(_on_call)
             try:
-                self._run_and_wait(work)
+                if in_thread and _started(
+                    threading.Thread(target=self._traced, args=(work,), daemon=True)
+                ):
+                    self._wait()
+                else:
+                    self._deadline = time.monotonic() + self.seconds_left
+                    self._traced(work)
+                    self.seconds_left = self._deadline - time.monotonic()
             except KeyboardInterrupt:
                 self._give_up()
                 raise
@@ -79,15 +86,7 @@ class LimitedRun:
         self._spent_on = "requests"
         self._steps_left = max(self._steps_left - self._steps // 5, min(self._steps_left, 0))
 
-    def _run_and_wait(self, work: Callable[[], object]) -> None:
-        thread = threading.Thread(target=self._traced, args=(work,), daemon=True)
-        try:
-            thread.start()
-        except RuntimeError:  # A browser's Python has no threads.
-            self._deadline = time.monotonic() + self.seconds_left
-            self._traced(work)
-            self.seconds_left = self._deadline - time.monotonic()
-            return
+    def _wait(self) -> None:
         while self.seconds_left > 0:
             before = time.process_time()
             ended = self._ended.wait(_TICK)
@@ -155,6 +154,13 @@ class LimitedRun:
         if is_ours := threading.current_thread() is self._thread:
             self._steps_left -= STEPS_PER_SLEEP if self._steps_left > 0 else 0
         return is_ours
+
+
+def _started(thread: threading.Thread) -> bool:
+    with suppress(RuntimeError):  # A browser's Python has no threads.
+        thread.start()
+        return True
+    return False
 
 
 def _on_call(frame: FrameType, event: str, arg: object) -> Any:

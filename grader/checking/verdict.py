@@ -45,7 +45,7 @@ class Verdict:
     checklist: tuple[tuple[Message, bool], ...] = ()
     """Each case and whether it passed, for an exercise with partial credit."""
     missing: str = ""
-    """The package or file for want of which the code crashed."""
+    """The package, file or environment variable for want of which the code crashed."""
     notes: tuple[Message, ...] = ()
 
     @property

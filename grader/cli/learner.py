@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import PATH, folder_argument, help_text, language_option, tell
+from grader.cli.options import PATH, folder_argument, help_text, language_option, own_copy, tell
 from grader.language import current_language, say, use_language
 from grader.store.files import copy_of
 
@@ -57,11 +57,11 @@ def reset(exercise: str, folder: Path) -> None:
 
     for _, message in reset_exercise(folder, exercise):
         tell(message)
-    click.echo(say("workspace.reload"))
+    click.echo(say("workspace.reload", folder=str(folder)))
 
 
 @click.command(help=help_text("cli.check.about"))
-@click.argument("path", type=PATH)
+@click.argument("path", type=PATH, default=own_copy)
 @click.option("--json", "as_json", is_flag=True, help=help_text("cli.check.json"))
 @language_option
 def check(path: Path, as_json: bool, lang: str | None) -> None:

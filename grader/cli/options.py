@@ -21,7 +21,7 @@ def tell(message: Message, *, err: bool = False) -> None:
     click.echo(presentable(message.text()), err=err)
 
 
-def _own_copy() -> Path:
+def own_copy() -> Path:
     """The copy that the terminal is in, or else the usual one."""
     here = copy_of(Path.cwd())
     return here if settings_path(here).exists() else Path.home() / "my-tool-choice-course"
@@ -34,5 +34,5 @@ folder_argument = click.argument(
     "folder",
     metavar="[DIR]",
     type=click.Path(path_type=Path, resolve_path=True),
-    default=_own_copy,
+    default=own_copy,
 )

@@ -46,7 +46,12 @@ def checked_ids(source: str) -> set[str]:
 
 def defines(source: str, name: str) -> bool:
     """Whether the text sets out to define the name, even if it isn't valid Python."""
-    return _definition(name).search(source) is not None
+    return _definition(name).search(source) is not None and not deletes(source, name)
+
+
+def deletes(source: str, name: str) -> bool:
+    """This is how a reset leaves a cell that it cannot take the answer out of."""
+    return source.endswith(f"\ndel {name}")
 
 
 @cache

@@ -49,7 +49,7 @@ class Runner:
                     self._seen.update((lesson, work.language) for lesson in work.lessons)
                     if not (child and (found := _if_flawless(child, work))):
                         child, found = self._in_new_child(self._launcher, child, work)
-                    yield found
+                    yield found and found.model_copy(update={"modules": work.modules})
         finally:
             if child:
                 child.end()
@@ -95,7 +95,7 @@ def _nothing_earned(work: SavedWork, step: str) -> NotebookMarks:
     cell = next((n for n in work.code if kind == "cell" and number == str(n)), 0)
     verdict = Verdict(Status.FAILED, Message("replay.reached", {"cell": cell}))
     marks = [Mark.of(task.id, verdict) for task in work.tasks]
-    return NotebookMarks(marks=marks, code_run=work.code, modules=work.modules, reached_in=cell)
+    return NotebookMarks(marks=marks, code_run=work.code, reached_in=cell)
 
 
 def _not_started(task: Task) -> Mark:

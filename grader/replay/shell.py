@@ -27,8 +27,8 @@ from grader.notebook.programs import (
 from grader.practice import PracticeAPI
 
 CELL_STEPS = 2_000_000
-CELL_SECONDS = 8
-"""Twice the time of a check, since a cell may import a large library."""
+CELL_SECONDS = 60
+"""By the clock, and so generous. A child process is stopped sooner, by the time that it used."""
 
 
 class Shell:
@@ -59,7 +59,8 @@ class Shell:
             return _not_python(error)
         run = LimitedRun(self.namespace, CELL_STEPS, CELL_SECONDS)
         with practice.only_practice(self._api):
-            run.run(lambda: self._execute(source, only))
+            # All cells share a thread, as in a kernel: a database connection needs that.
+            run.run(lambda: self._execute(source, only), in_thread=False)
         if run.stopped_by:
             return crashes.ran_out(run.stopped_by, run.stopped_at)
         if run.error is None:

@@ -17,8 +17,8 @@ from grader.lessons.source import lesson_named
 from grader.lessons.tasks import Task, all_tasks, task_named
 from grader.notebook.needs import needed
 from grader.notebook.programs import Statement, parse_cell, statements_of
-from grader.notebook.recognise import defines
-from grader.replay.marks import MAX_TEXT, Mark, NotebookMarks
+from grader.notebook.recognise import defines, deletes
+from grader.replay.marks import Mark, NotebookMarks
 from grader.replay.scratch import scratch_copy
 from grader.replay.shell import Shell
 from grader.replay.work import SavedWork
@@ -47,7 +47,6 @@ def replay(
     return NotebookMarks(
         marks=[Mark.of(name, verdict, run.answers[name]) for name, verdict in verdicts.items()],
         code_run=run.code_run,
-        modules=work.modules,
         missing=sorted({each.missing for each in endings if each.missing and has_miss}),
         is_repeatable=not lost and all(each.message != by_clock for each in endings),
     )
@@ -98,8 +97,9 @@ class Replay:
                 continue
             if failure := self._step(f"cell:{number}", self.shell.run, source, statements):
                 self.failures[number] = failure
-            lines = parse_cell(source)[0].split("\n")[: statements[-1].node.end_lineno]
-            self.code_run[number] = presentable("\n".join(lines))[:MAX_TEXT]
+            has_magics = parse_cell(source)[0] != source  # They change the numbers of its lines.
+            lines = source.split("\n")[: None if has_magics else statements[-1].node.end_lineno]
+            self.code_run[number] = presentable("\n".join(lines))
             for check in self.checks.values():
                 check.written_since.update(*(each.binds | each.changes for each in statements))
             for asked in self.shell.take_checks_asked():
@@ -126,7 +126,7 @@ class Replay:
             is_answered = False
             for number, statement in holders if len(holders) > 1 else ():
                 if ast.dump(statement.node) not in _starters(exercise):
-                    is_answered = True
+                    is_answered = not deletes(self.cells[number], name)
                 elif is_answered:
                     cells[number].remove(statement)
                     self.late_starters[name] = number
@@ -175,6 +175,10 @@ class Replay:
         holders = [n for n in holders if n != starter] or holders
         self.answers[task.id] = self.cells[holders[-1]] if holders else ""
         verdict = self._explained(self._final_verdict(task), name, holders)
+        if verdict.status is Status.CRASHED and any(
+            each.missing for each in (verdict, *self.failures.values())
+        ):
+            verdict = verdict.noting(Message("replay.elsewhere"))
         about = {"name": name, "cell": starter}
         return verdict.noting(Message("replay.late-starter", about)) if starter else verdict
 

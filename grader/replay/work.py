@@ -69,9 +69,7 @@ class SavedWork:
     @property
     def modules(self) -> dict[str, str]:
         paths = [path for path in self.files if path.endswith(".py")]
-        return {
-            path: b64decode(self.files[path]).decode(errors="replace")[:20_000] for path in paths
-        }
+        return {path: b64decode(self.files[path]).decode(errors="replace") for path in paths}
 
     @property
     def is_untouched(self) -> bool:

@@ -37,7 +37,7 @@ class Panel(Frame):
         self._last_checked: object = object()
         self._saved_view: DisplayHandle | None = None
         self._hidden = ipywidgets.Box().add_class("tc-hidden")
-        self._owner = {"kernel": [os.getpid(), storage.notebook_name(namespace)]}
+        self._owner = {"kernel": os.getpid()}
 
     def open(self) -> None:
         self.verdict = self.judge()
@@ -88,8 +88,11 @@ class Panel(Frame):
         return Message(f"panel.call-{purpose}", {"call": f'check("{self.task.id}", {argument})'})
 
     def on_check(self, event: Event) -> None:
-        self.verdict = self.judge()
-        self.draw()
+        self.verdict = None  # An interrupted check must not leave the last verdict standing.
+        try:
+            self.verdict = self.judge()
+        finally:
+            self.draw()
 
     def on_hint(self, event: Event) -> None:
         self.help.hints_open += self.help.more_hints
@@ -108,7 +111,10 @@ class Panel(Frame):
 
     def on_reset(self, event: Event) -> None:
         copy = storage.copy()
-        told = [*reset_exercise(copy, self.task.id), ("hint", Message("workspace.reload"))]
+        told = [
+            *reset_exercise(copy, self.task.id),
+            ("hint", Message("workspace.reload", {"folder": copy.name})),
+        ]
         self.namespace.pop(answer_names(self.task.lesson).get(self.task.id, ""), None)
         self.component.regions = dict.fromkeys(self.component.regions, "")
         self.fill(problem=render.notices(told).html)

@@ -38,14 +38,11 @@ def settings() -> Settings | None:
     return load_settings(copy())
 
 
-def notebook_name(namespace: dict[str, Any]) -> str:
-    """JupyterLab and VS Code each say which file the kernel was started for."""
-    return Path(namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")).name
-
-
 def saved_notebook(namespace: dict[str, Any]) -> NotebookFile:
+    # JupyterLab and VS Code each say which file the kernel was started for.
+    name = namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
     with suppress(CourseError):
-        return read_notebook(folder() / notebook_name(namespace))
+        return read_notebook(folder() / Path(name).name)
     return NotebookFile([], {})
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import psutil
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
+from tornado.web import HTTPError
 
 from grader.language import current_language, speaking
 from grader.notebook.file import NotebookFile, RawCell
@@ -26,17 +27,26 @@ class WithCurrentViews(AsyncLargeFileManager):
             notebook = NotebookFile(content["cells"], content["metadata"])
             async with _one_at_a_time:
                 file = Path(self.root_dir, model["path"])
-                content["cells"] = await asyncio.to_thread(_current, notebook, file)
+                running = await self._kernel_processes(model["path"])
+                content["cells"] = await asyncio.to_thread(_current, notebook, file, running)
         return model
 
+    async def _kernel_processes(self, path: str) -> list[int]:
+        server: Any = self.parent
+        with suppress(HTTPError, psutil.Error, AttributeError):  # It has no kernel, or not yet.
+            session = await server.session_manager.get_session(path=path)
+            kernel = server.kernel_manager.get_kernel(session["kernel"]["id"])
+            process = psutil.Process(kernel.provisioner.process.pid)
+            return [each.pid for each in (process, *process.children())]  # Windows has a launcher.
+        return []
 
-def _current(notebook: NotebookFile, file: Path) -> list[RawCell]:
+
+def _current(notebook: NotebookFile, file: Path, running: list[int]) -> list[RawCell]:
     with suppress(OSError):
         adopt_answers(file.parent, notebook.cells, replacing=False)  # It may be someone else's.
     with speaking(language_of(notebook) or current_language()):
         cells = with_current_answers(notebook.cells, stored_answers(file.parent))
         cells = with_current_progress(cells, copy_of(file.parent))
-    running = [[kernel.pid, file.name] for kernel in psutil.Process().children(recursive=True)]
     for cell, stored in zip(cells, notebook.cells, strict=True):
         if cell is not stored:
             cell.setdefault("metadata", {})["trusted"] = (

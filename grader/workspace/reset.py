@@ -5,14 +5,14 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from grader.checking.verdict import Status
 from grader.language import CourseError, Message, use_language
 from grader.lessons.tasks import Task, answer_names, task_named
 from grader.notebook.file import NotebookFile, RawCell, read_notebook
 from grader.notebook.listing import notebooks_at
-from grader.notebook.needs import needed
 from grader.notebook.programs import NOT_PYTHON, parse_cell, statements_of
 from grader.notebook.recognise import checked_ids, defines, language_of, lessons_in
+from grader.replay.marks import Mark
+from grader.replay.own_work import check_path
 from grader.store.answers import (
     adopt_answers,
     answer_files,
@@ -37,15 +37,14 @@ def reset_exercise(folder: Path, exercise_id: str) -> list[tuple[str, Message]]:
         raise CourseError("workspace.not-a-copy", folder=str(folder))
     use_language(settings.language)
     task = task_named(exercise_id)
+    notebooks, before = notebooks_of(folder, task), _marks(folder)
     with changing(folder):
-        notebooks = notebooks_of(folder, task)
         reset: dict[Path, list[RawCell]] = {}
-        old, users = list[str](), set[str]()
+        old = []
         for path, notebook in notebooks.items():
             if task.part.kind == "exercise":
                 starter = task.starter(language_of(notebook) or settings.language)
                 reset[path], replaced = _reset_code(notebook.cells, task, starter)
-                users |= _users(reset[path], task) if replaced else set()
             else:
                 # So that the backup holds the answer, even if outputs had been cleared.
                 cells = with_current_answers(notebook.cells, stored_answers(path.parent))
@@ -53,29 +52,47 @@ def reset_exercise(folder: Path, exercise_id: str) -> list[tuple[str, Message]]:
                     write_notebook(path, cells, notebook.metadata)
                 reset[path], replaced = _reset_widget(cells, task, path.parent)
             adopt_answers(path.parent, notebook.cells)  # A cell's other answers outlive its output.
-            old += replaced
+            old += [f"# {path.name!r}\n{source}\n" for source in replaced]
             back_up(path)
         kept = f"{REPLACED}/{stamped(task.id, '.py')}" if old else ""
         if kept:
-            write_atomically(folder / kept, "\n\n\n".join(dict.fromkeys(old)) + "\n")
-        told = [("hint", Message("workspace.reset", {"id": task.id, "kept": kept}))]
-        told += [
-            ("failed", Message("workspace.used", {"id": u, "reset": task.id}))
-            for u in sorted(users)
-        ]
+            write_atomically(folder / kept, "\n\n".join(old))
         for path, cells in reset.items():
-            notice = render.notices(told)._repr_mimebundle_()
-            cells = [showing(c, [notice]) if _checks(c, {task.id, *users}) else c for c in cells]
             write_notebook(path, cells, notebooks[path].metadata)
             for file in answer_files(path.parent):
                 if file.stem == task.id:
                     file.unlink()
         hints_path(folder, task.id).unlink(missing_ok=True)
-        for name in (task.id, *users):  # Or their last checks would pass for unsaved work.
-            log_attempt(
-                folder, Attempt(exercise=name, status=Status.NOT_STARTED, points=0, message_key="")
+
+        told = {task.id: ("hint", Message("workspace.reset", {"id": task.id, "kept": kept}))}
+        for name, mark in _marks(folder).items():
+            about = {"id": name, "reset": task.id, "now": mark.points}
+            if name == task.id and mark.points:
+                told[name] = "failed", Message("workspace.not-reset", about)
+            elif name != task.id and name in before and mark.points < before[name].points:
+                told[name] = "failed", Message("workspace.used", about)
+            if name in told:  # Or its last check would pass for unsaved work.
+                log_attempt(
+                    folder, Attempt(exercise=name, status="not_started", points=0, message_key="")
+                )
+        for path, cells in reset.items():
+            write_notebook(
+                path, [_with_notice(cell, told) for cell in cells], notebooks[path].metadata
             )
-    return told
+    return list(told.values())
+
+
+def _marks(folder: Path) -> dict[str, Mark]:
+    """What a reset really did is found by checking: an answer can come from anywhere."""
+    with suppress(CourseError):
+        return {name: mark for name, (mark, _) in check_path(folder).best.items()}
+    return {}
+
+
+def _with_notice(cell: RawCell, told: dict[str, tuple[str, Message]]) -> RawCell:
+    notices = [told[name] for name in told if _checks(cell, name)]
+    view = notices and render.notices([*notices, ("hint", Message("workspace.run-again"))])
+    return showing(cell, [view._repr_mimebundle_()]) if view else cell
 
 
 def notebooks_of(folder: Path, task: Task) -> dict[Path, NotebookFile]:
@@ -97,52 +114,44 @@ def _reset_code(cells: list[RawCell], task: Task, starter: str) -> tuple[list[Ra
     elsewhere = [s for n in code if n not in holders for s in statements_of(code[n])]
     elsewhere += statements_of(starter)
     missed = {n for s in elsewhere for n in s.reads} - {n for s in elsewhere for n in s.binds}
-    checks = [n for n in code if _checks(cells[n - 1], {task.id})]
+    missed.update(names.values())
+    checks = [n for n in code if _checks(cells[n - 1], task.id)]
     place = holders[-1] if holders else next(iter(checks), len(cells) + 1) - 1
     reset, old = list[RawCell](), []
     for number, cell in enumerate(cells, start=1):
         source = cell["source"]
         rest = _without_name(source, name) if number in code else source
         if number in holders:
-            is_needed = any(s.binds & missed for s in statements_of(rest)) or checked_ids(rest)
-            rest = rest if is_needed or any(defines(rest, n) for n in names.values()) else ""
+            bound = {n for s in statements_of(rest) for n in s.binds}
+            if not (
+                bound & missed or checked_ids(rest) or any(defines(rest, n) for n in names.values())
+            ):
+                rest = ""
+            elif name in bound:  # One statement defines it together with other work.
+                rest += f"\ndel {name}"
         if rest == source and number not in holders:
             reset.append(cell)
         else:
             old += [source] if source != starter and source.strip() else []
             reset += [showing(cell, []) | {"source": rest, "id": None}] if rest.strip() else []
         if number <= place:
-            at = len(reset)
+            at = len(reset) - (number in holders and rest.strip() == f'check("{task.id}")')
     reset.insert(at if place else 0, {"id": starter_id, "cell_type": "code", "source": starter})
     return reset, old
 
 
 def _without_name(source: str, name: str) -> str:
-    """Without the statements that assign the name, or alter what it holds."""
+    """Without the statements that only assign the name, or alter what it holds."""
     lines = source.lstrip("\n").split("\n")
     going = [
         each.node
         for each in statements_of("\n".join(lines))
-        if name in each.binds or (name in each.changes and not each.binds)
+        if (each.binds or each.changes) == {name} and "get_ipython" not in each.reads
     ]
     for node in reversed(going):
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
         del lines[first - 1 : node.end_lineno]
     return "\n".join(lines).strip("\n") if going else source
-
-
-def _users(cells: list[RawCell], task: Task) -> set[str]:
-    """The lesson's other exercises whose answers use this one's."""
-    names = answer_names(task.lesson)
-    name = names.pop(task.id)
-    code = NotebookFile(cells, {}).code
-    defining = {n: [s for s in statements_of(code[n]) if s.binds] for n in code}
-    return {
-        other
-        for other in names
-        for cell in needed(defining, [names[other]], examples=code).values()
-        if any(name in statement.binds for statement in cell)
-    }
 
 
 def _reset_widget(
@@ -153,7 +162,7 @@ def _reset_widget(
     reset = []
     for cell in cells:
         source = cell["source"]
-        if _checks(cell, {task.id}) and (plain := _without_answer(source, task.id)) != source:
+        if _checks(cell, task.id) and (plain := _without_answer(source, task.id)) != source:
             old.append(source)
             cell = cell | {"source": plain}
         reset.append(showing(cell, []) if task.id in latest(answers_in_cells([cell])) else cell)
@@ -176,5 +185,5 @@ def _without_answer(source: str, exercise_id: str) -> str:
     return plain
 
 
-def _checks(cell: RawCell, exercise_ids: set[str]) -> bool:
-    return cell["cell_type"] == "code" and not exercise_ids.isdisjoint(checked_ids(cell["source"]))
+def _checks(cell: RawCell, exercise_id: str) -> bool:
+    return cell["cell_type"] == "code" and exercise_id in checked_ids(cell["source"])

@@ -48,6 +48,9 @@ def test_panels_and_the_home_page_stay_true(tmp_path):
                 expect(split).to_contain_text(say("panel.hint", number=number))
             expect(button(split, "show-solution")).to_be_visible()
 
+            rename = "jupyterapp.shell.currentWidget.context.rename('mine.ipynb')"
+            lesson.page.evaluate(rename)
+
             # A reset brings the starter back at once, and keeps unsaved work and the other panels.
             trip = task_named("auto-round-trip").solution("en")
             lesson.rewrite("def round_trip", trip)
@@ -73,7 +76,7 @@ def test_panels_and_the_home_page_stay_true(tmp_path):
             home = Notebook(browser, link, "home")
             expect(home.body).to_contain_text("4/98")
             home.page.close()
-            lesson = Notebook(browser, link, LESSON)
+            lesson = Notebook(browser, link, "mine")
             guess, order = lesson.panel("auto-first-block"), lesson.panel("auto-history")
             expect(guess).to_contain_text(re.compile("◉ It is tool_use"))
             expect(guess.get_by_role("radio")).to_have_count(0)

@@ -68,6 +68,18 @@ def test_an_answer_that_fills_the_memory_costs_only_itself(copy):
     assert points(copy) == 5
 
 
+def test_a_database_lasts_from_cell_to_cell(copy):
+    opens = "import sqlite3\ndb = sqlite3.connect('mine.db')\ndb.execute('create table t (n)')"
+    save(copy / FILE, replacing(lesson(), ANSWER, opens, f"db.execute('select * from t')\n{RIGHT}"))
+    assert points(copy) == 7
+
+
+@pytest.mark.parametrize("line", ["open('/nowhere/data.txt')", "import os; os.environ['MINE']"])
+def test_what_only_the_learners_own_kernel_has_is_explained(copy, line):
+    save(copy / FILE, replacing(lesson(), ANSWER, f"{HEAD}\n    {line}\n{BODY}"))
+    assert "relative path" in home_view(copy).text
+
+
 def test_only_what_has_changed_is_run_again(copy):
     reads = f"{HEAD}\n    assert open('data/limit.txt').read() == '1'\n{BODY}"
     cells = replacing(lesson(), ANSWER, reads)

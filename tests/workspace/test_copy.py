@@ -220,11 +220,11 @@ def test_whatever_was_done_the_learners_cells_keep_their_order(edits):
 
 def test_reset_keeps_what_it_replaces(copy):
     reset_exercise(copy, SPLIT.id)
-    assert replaced(copy) == [f"{RIGHT}\n"]
+    assert replaced(copy) == [f"# {FILE!r}\n{RIGHT}\n"]
     assert standing(copy) == {SPLIT.id: Status.NOT_STARTED}
     assert RIGHT not in sources(cells_in(copy))
     reset_exercise(copy, SPLIT.id)
-    assert replaced(copy) == [f"{RIGHT}\n"]
+    assert replaced(copy) == [f"# {FILE!r}\n{RIGHT}\n"]
 
 
 def test_reset_brings_a_deleted_starter_back_before_its_check(copy):
@@ -234,17 +234,29 @@ def test_reset_brings_a_deleted_starter_back_before_its_check(copy):
     assert cells[index_of(cells, "check-auto-split") - 1]["source"] == SPLIT.starter("en")
 
 
-@pytest.mark.parametrize("shared", ["helper", "answer"])
+@pytest.mark.parametrize("shared", ["helper", "answer", "magic", "import"])
 def test_reset_spares_another_answer_that_needs_the_cell(copy, shared):
     other = ROUND_TRIP.solution("en")
     if shared == "helper":
         together, apart = f"LIMIT = 999\n{RIGHT}", other.replace("1024", "LIMIT")
+    elif shared == "import":
+        (copy / "mine.py").write_text(f"{RIGHT}\n{other}", encoding="utf-8")
+        together, apart = "from mine import split_reply, round_trip", ""
     else:
-        together, apart = f"{RIGHT}\n{other}", ""
+        together, apart = "%%time\n" * (shared == "magic") + f"{RIGHT}\n{other}", ""
     cells = replacing(cells_in(copy), ANSWER, together)
     save(copy / FILE, replacing(cells, f"answer-{ROUND_TRIP.id}", apart))
-    reset_exercise(copy, SPLIT.id)
-    assert standing(copy) == {SPLIT.id: Status.NOT_STARTED}
+    for _ in range(2):
+        assert [tone for tone, _ in reset_exercise(copy, SPLIT.id)] == ["hint"]
+        marks = Progress(check_path(copy)).marks
+        assert (marks[SPLIT.id].cause, marks[ROUND_TRIP.id].points) == ("verdict.not-started", 3)
+
+
+def test_a_reset_that_cannot_reach_the_answer_says_so(copy):
+    (copy / "mine.py").write_text(RIGHT, encoding="utf-8")
+    save(copy / FILE, [*cells_in(copy), code("%run mine.py")])
+    [(tone, message)] = reset_exercise(copy, SPLIT.id)
+    assert (tone, message.key) == ("failed", "workspace.not-reset")
 
 
 def test_reset_clears_a_widgets_answer_wherever_it_is(copy):

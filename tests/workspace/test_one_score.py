@@ -8,7 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from click.testing import CliRunner
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -220,7 +220,8 @@ def test_any_sequence():
     try:
         with patch.object(launcher, "close"):
             run_state_machine_as_test(
-                Learner, settings=settings(max_examples=12, stateful_step_count=15)
+                Learner,
+                settings=settings(max_examples=12, stateful_step_count=15, phases=[Phase.generate]),
             )
     finally:
         launcher.close()

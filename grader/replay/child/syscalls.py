@@ -45,7 +45,8 @@ def _conditional() -> list[tuple[str, int, int, int]]:
         ("socketpair", 1, 0xF, int(socket.SOCK_STREAM)),  # asyncio wakes itself through one.
     ]
     harmless = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC)
-    rules += [("fcntl", 1, _WHOLE, command) for command in harmless]
+    locks = (fcntl.F_GETLK, fcntl.F_SETLK)  # SQLite takes them.
+    rules += [("fcntl", 1, _WHOLE, command) for command in (*harmless, *locks)]
     rules += [("ioctl", 1, _WHOLE, request) for request in (termios.FIONBIO, termios.FIOCLEX)]
     # Before Linux 6.2, Landlock lets a file that is opened only for reading be emptied.
     flags = ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR))
