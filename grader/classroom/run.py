@@ -16,6 +16,8 @@ from grader.replay.child import sandbox
 WATCH_SECONDS = 2.0
 FIRST_SECONDS = 30.0
 """How long the first board waits for the whole class, before showing a part of it."""
+REWRITE_SECONDS = 10.0
+"""Pages are written this often even if nothing changes: that is how they know that we are alive."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ class Run:
         return self.publish()
 
     def watch(self) -> Iterator[Message]:
-        """Yields a summary after each change, for ever. Slow code holds up only its own row."""
-        stale, patience = False, FIRST_SECONDS
+        """Yields a summary after each write, for ever. Slow code holds up only its own row."""
+        stale, patience, due = False, FIRST_SECONDS, 0.0
         while True:
             next_look = time.monotonic() + WATCH_SECONDS
             try:
@@ -57,9 +59,11 @@ class Run:
                 for grades, work in self._book.finished(within=patience):
                     self._folder.keep(grades, work)
                     stale = True
-                if stale:
-                    yield self.publish(live=True)[-1]
-                stale, patience = False, WATCH_SECONDS
+                patience = WATCH_SECONDS
+                if stale or time.monotonic() >= due:
+                    summary = self.publish(live=True)[-1]
+                    stale, due = False, time.monotonic() + REWRITE_SECONDS
+                    yield summary
             except CourseError as problem:  # Such as a file open in Excel, or a drive that is away.
                 yield problem.message
             time.sleep(max(0, next_look - time.monotonic()))
@@ -72,10 +76,10 @@ class Run:
 def grading(plan: Plan) -> Iterator[Run]:
     _refuse_if_unsafe(plan)
     with ExitStack() as stack:
-        book = Gradebook(plan.path, plan.out, plan.syllabus, confined=plan.confined)
-        stack.enter_context(closing(book))
         folder = OutputFolder(plan.out, plan.syllabus, plan.roster, hide_names=plan.hide_names)
-        yield Run(plan, book, stack.enter_context(closing(folder)))
+        stack.enter_context(closing(folder))
+        book = Gradebook(plan.path, plan.out, plan.syllabus, confined=plan.confined)
+        yield Run(plan, stack.enter_context(closing(book)), folder)
 
 
 def _refuse_if_unsafe(plan: Plan) -> None:

@@ -94,6 +94,8 @@ class NotebookMarks(BaseModel):
     marks: list[Mark]
     code_run: dict[int, str] = {}
     """By cell number, each from its first line."""
+    modules: dict[str, str] = {}
+    """The source of the learner's own `.py` files that went with the notebook, by path."""
     missing: list[str] = []
     """Packages and files that a failing answer asked for, and that this computer lacks."""
     reached_in: int | None = None

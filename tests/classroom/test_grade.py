@@ -130,7 +130,9 @@ def test_the_report_in_a_browser(graded):
 
         page.locator("td.stuck").click()
         expect(dialog.locator("#auto-split")).to_be_in_viewport()
-        expect(dialog.locator("#auto-split pre")).to_have_text(WRONG_SPLIT)
+        expect(dialog.locator("#auto-split pre")).to_have_text(
+            "1 def split_reply(reply): 2 return '', []"
+        )
         expect(dialog.locator("#auto-split")).to_contain_text("3 comprobaciones fallidas")
         page.keyboard.press("Escape")
         for name, copied in (("Ana", 1), ("José", 0)):

@@ -35,6 +35,7 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
     looks, look = iter(range(6_000)), Gradebook.look  # A board that never changes must fail.
     monkeypatch.setattr(Gradebook, "look", lambda book: (next(looks), look(book))[1])
     monkeypatch.setattr(run, "WATCH_SECONDS", 0.05)
+    monkeypatch.setattr(run, "REWRITE_SECONDS", 0.2)
     own_name = "def split_reply(reply):\n    return Wilhelmina"
     files = {
         "Wilhelmina/a.ipynb": notebook(solved=False, answers={"auto-split": own_name}),
@@ -56,7 +57,7 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
         write(
             tmp_path, {"Wilhelmina/.tool-choice/attempts.jsonl": log("auto-split", *["failed"] * 3)}
         )
-        until(lambda _: 'id="stuck"' in board.page("report.html"))
+        until(lambda _: '<li class="stuck">' in board.page("report.html"))
         assert len(checked) == 3  # Blank notebooks are never run.
         assert "Wilhelmina ·" in board.page("report-with-names.html")
         for secret in ("Wilhelmina", "Xavier", "application/gzip"):
@@ -66,7 +67,7 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
         shutil.rmtree(tmp_path / "Xavier")
         until(lambda _: board.totals == {"Wilhelmina": points_of(START, AUTO)})
         assert len(checked) == 4
-        assert 'id="stuck"' not in board.page("report.html")
+        assert '<li class="stuck">' not in board.page("report.html")
         assert [page.name for page in (board.out / "feedback").iterdir()] == ["Wilhelmina.html"]
 
         imports = notebook(answers={"auto-split": "from mine import split_reply"})
@@ -82,3 +83,6 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
         (board.out / "grades.csv").rmdir()
         until(lambda message: message.key == "classroom.done" and "Yara" in board.totals)
         assert "<body data-live>" in board.page("report.html")
+
+        before = board.page("report.html")
+        until(lambda _: board.page("report.html") != before)  # Though nothing has changed.

@@ -1,15 +1,33 @@
-"""What the class as a whole found hard."""
+"""What the class as a whole found hard, and what it predicted."""
 
+import builtins
+import json
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
+from grader.checking.exercise import WidgetExercise
+from grader.checking.forms import chosen_in
 from grader.checking.verdict import Status
 from grader.classroom.grades import LearnerGrades
-from grader.classroom.syllabus import Syllabus
+from grader.language import Message, entry, say
 from grader.lessons.tasks import Task
 
 MOST_SHOWN = 6
+_CATCH_ALLS = (
+    "replay.",
+    "rules.not-a-schema",
+    "rules.other-error",
+    "verdict.check-broke",
+    "verdict.crashed.loop-stopped",
+    "verdict.crashed.name",
+    "verdict.crashed.other",
+    "verdict.refused.other",
+)
+"""Causes that only pass an error on. Under these, each wording is a mistake of its own."""
 
 
 @dataclass(frozen=True)
@@ -17,22 +35,61 @@ class Tally:
     task: Task
     passed: int
     tried: int
+    stuck: int
 
 
 @dataclass(frozen=True)
 class CommonMistake:
     task: Task
     learners: int
+    cause: str
     example: str
-    """The wording that most of them got."""
+    """The wording that most of them got. It may quote them."""
+
+    @property
+    def unquoted(self) -> str:
+        """The catalogue's sentence with its values left out. Even `cause` may be a learner's."""
+        wording = None
+        if self.cause.split(".")[0] in ("verdict", "rules", "replay", self.task.id.split("-")[0]):
+            with suppress(ValueError):
+                wording = entry(self.cause)
+        if not isinstance(wording, str) or not re.sub(r"{{.*?}}", "", wording):
+            return say("report.board.own-error")
+        if self.cause == "verdict.crashed.other":
+            raised = re.search(r"`([A-Z]\w+Error)[:`]", self.example)
+            if raised and raised[1] in vars(builtins):
+                return say(self.cause, error=raised[1])
+            return say("report.board.own-error")
+        wording = re.sub(r"(?<=\.) [^.]*: {{ \w+ }}$|{%.*?%}", "", wording)  # "The API said: …"
+        return re.sub(r"{{.*?}}\.?", "…", wording)
 
 
-def tallies(class_grades: Sequence[LearnerGrades], syllabus: Syllabus) -> list[Tally]:
+@dataclass(frozen=True)
+class Poll:
+    """How the class answered a prediction. It doesn't know which option came true."""
+
+    task: Task
+    question: Message
+    votes: list[tuple[Message, int]]
+    answered: int
+
+
+def is_graded(grades: LearnerGrades) -> bool:
+    return not grades.is_empty
+
+
+def average(class_grades: Sequence[LearnerGrades]) -> int | None:
+    totals = [grades.total for grades in class_grades if is_graded(grades)]
+    return round(sum(totals) / len(totals)) if totals else None
+
+
+def tallies(class_grades: Sequence[LearnerGrades], tasks: Iterable[Task]) -> list[Tally]:
     found = []
-    for exercise, task in syllabus.tasks.items():
-        scores = [grades.scores[exercise] for grades in class_grades]
+    for task in tasks:
+        scores = [grades.scores[task.id] for grades in class_grades]
         passed = sum(score.status == Status.PASSED for score in scores)
-        found.append(Tally(task, passed, passed + sum(bool(score.cause) for score in scores)))
+        missed = sum(bool(score.cause) or score.stuck for score in scores)
+        found.append(Tally(task, passed, passed + missed, sum(score.stuck for score in scores)))
     return found
 
 
@@ -42,18 +99,36 @@ def hardest(all_tallies: Sequence[Tally]) -> list[Tally]:
     return sorted(unsolved, key=lambda t: (t.passed - t.tried) / (t.tried + 1))[:MOST_SHOWN]
 
 
-def commonest(
-    class_grades: Sequence[LearnerGrades], syllabus: Syllabus, *, anonymous: bool
-) -> list[CommonMistake]:
-    """A wording that only one learner got may quote their code, and so give them away."""
-    wordings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for grades in class_grades:
-        for exercise, score in grades.scores.items():
-            if score.cause:
-                wordings[exercise, score.cause][score.message] += 1
+def commonest(class_grades: Sequence[LearnerGrades], tasks: Iterable[Task]) -> list[CommonMistake]:
     found = []
-    for (exercise, _), counts in wordings.items():
-        [(example, uses)] = counts.most_common(1)
-        if uses > 1 or not anonymous:
-            found.append(CommonMistake(syllabus.tasks[exercise], counts.total(), example))
+    for task in tasks:
+        wordings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for score in (grades.scores[task.id] for grades in class_grades):
+            if score.cause:
+                error = score.message if score.cause.startswith(_CATCH_ALLS) else ""
+                wordings[score.cause, error][score.message] += 1
+        for (cause, _), counts in wordings.items():
+            found.append(CommonMistake(task, counts.total(), cause, counts.most_common(1)[0][0]))
     return sorted(found, key=lambda mistake: -mistake.learners)[:MOST_SHOWN]
+
+
+def polls(class_grades: Sequence[LearnerGrades], tasks: Iterable[Task]) -> list[Poll]:
+    found = []
+    for task in tasks:
+        exercise = task.exercise
+        if not isinstance(exercise, WidgetExercise) or exercise.fields[0].kind != "one":
+            continue
+        field, given = exercise.fields[0], (g.scores[task.id].predicted for g in class_grades)
+        counts = Counter(chosen(exercise, answer).get(field.name) for answer in given if answer)
+        votes = [(exercise.label(field, option), counts[option]) for option in field.options]
+        if answered := counts.total() - counts[None]:
+            found.append(Poll(task, exercise.label(field), votes, answered))
+    return found
+
+
+def chosen(exercise: WidgetExercise, answer: str) -> dict[str, Any]:
+    """The options that a mark's answer names. It comes from a process that ran learners' code."""
+    try:
+        return chosen_in(exercise, exercise.from_fields(json.loads(answer)))
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return {}

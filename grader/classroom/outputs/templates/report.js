@@ -1,7 +1,4 @@
-"use strict";
 const FIRST_ROWS = 100;
-const RELOAD_SECONDS = 5;
-const byId = (id) => document.getElementById(id);
 const [map, search, order, more, dialog] = ["map", "search", "order", "more", "dialog"].map(byId);
 const body = map.querySelector("tbody");
 const rows = [...body.rows];
@@ -33,7 +30,7 @@ async function openWork(row, exercise) {
   byId("whose").textContent = row.cells[0].textContent;
   dialog.showModal();
   dialog.scrollTop = 0;
-  byId(exercise)?.scrollIntoView();
+  if (exercise) byId(exercise)?.scrollIntoView();
 }
 
 search.oninput = order.onchange = arrange;
@@ -42,14 +39,12 @@ dialog.onclick = (event) => {
   const { left, right } = dialog.getBoundingClientRect();
   if (event.target === dialog && (event.clientX < left || event.clientX > right)) dialog.close();
 };
-if (map.classList.contains("named")) {
-  body.onclick = ({ target }) => {
-    const cell = target.closest("td, th");
-    if (cell) openWork(cell.parentElement, exercises[cell.cellIndex - 2]);
-  };
-  for (const button of document.querySelectorAll("[data-exercise]")) {
-    button.onclick = () => openWork(rows[button.dataset.learner], button.dataset.exercise);
-  }
+body.onclick = ({ target }) => {
+  const cell = target.closest("td, th");
+  if (cell) openWork(cell.parentElement, exercises[cell.cellIndex - 2]);
+};
+for (const button of document.querySelectorAll("[data-exercise]")) {
+  button.onclick = () => openWork(rows[button.dataset.learner], button.dataset.exercise);
 }
 body.onmouseover = ({ target }) => {
   if (target.tagName === "TD") target.title = exercises[target.cellIndex - 2];
@@ -57,16 +52,7 @@ body.onmouseover = ({ target }) => {
 arrange();
 map.scrollTo(+view.get("left"), +view.get("top"));
 
-if ("live" in document.body.dataset) {
-  let touched = Date.now();
-  for (const kind of ["input", "pointerdown", "keydown", "wheel"]) {
-    addEventListener(kind, () => { touched = Date.now(); }, { passive: true });
-  }
-  setInterval(() => {
-    if (document.querySelector("[open]") || Date.now() - touched < RELOAD_SECONDS * 1000) return;
-    const state = { search: search.value, order: order.value, left: map.scrollLeft, top: map.scrollTop };
-    history.replaceState(null, "", `#${new URLSearchParams(showAll ? { ...state, all: "" } : state)}`);
-    touched = Date.now();
-    location.reload();
-  }, 500);
-}
+if (isLive) keepCurrent(() => {
+  const state = { search: search.value, order: order.value, left: map.scrollLeft, top: map.scrollTop };
+  history.replaceState(null, "", `#${new URLSearchParams(showAll ? { ...state, all: "" } : state)}`);
+});
