@@ -6,22 +6,24 @@ from pathlib import Path
 
 from jupyterhub.utils import random_port
 
-from grader.language import CourseError, current_language, say
+from grader.language import LANGUAGE_VARIABLE, current_language, say
 from grader.replay.child import sandbox
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE))
 import accounts  # noqa: E402
+import logins  # noqa: E402
 
 if os.geteuid() != 0 and not accounts.ONE_ACCOUNT:
     sys.exit(say("hub.not-root"))
 if why := sandbox.missing():
     sys.exit(say("hub.no-sandbox", why=say(why)))
 os.umask(0o077)  # Passwords, the hub's database and the grades are not for learners.
-try:
-    accounts.passwords()
-except CourseError as problem:
-    sys.exit(str(problem))
+for problem in logins.read_list()[1]:
+    print(problem.text(), file=sys.stderr)
+if not logins.LIST.is_file():
+    sys.exit(1)
+logins.passwords()
 accounts.LEARNERS.mkdir(exist_ok=True)
 accounts.LEARNERS.chmod(0o711)
 
@@ -44,19 +46,20 @@ c.JupyterHub.services = [
     {
         "name": "board",
         "url": f"http://127.0.0.1:{random_port()}",
-        "command": [sys.executable, "-P", str(HERE / "board.py"), str(Path("board").resolve())],
+        "command": [sys.executable, str(HERE / "board.py"), str(Path("board").resolve())],
+        "environment": {LANGUAGE_VARIABLE: current_language()},
         "oauth_no_confirm": True,
     },
 ]
 c.JupyterHub.load_roles = [
-    {"name": "board", "scopes": ["access:services!service=board"], "users": [accounts.INSTRUCTOR]}
+    {"name": "board", "scopes": ["access:services!service=board"], "users": [logins.INSTRUCTOR]}
 ]
 
 
 def first_page(handler):
     if not handler.current_user:
         return "/hub/login"
-    return "/services/board/" if handler.current_user.name == accounts.INSTRUCTOR else "/hub/spawn"
+    return "/services/board/" if handler.current_user.name == logins.INSTRUCTOR else "/hub/spawn"
 
 
 c.JupyterHub.default_url = first_page

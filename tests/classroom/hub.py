@@ -4,6 +4,7 @@ import csv
 import os
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,10 @@ from tests.browser.lab import PATIENCE, Notebook
 from tests.needs import need
 
 HUB = Path(__file__).parents[2] / "hub"
+CERTIFY = (
+    "openssl req -x509 -newkey rsa:2048 -nodes -days 7 -keyout hub.key -out hub.crt"
+    " -subj /CN=workshop -addext subjectAltName=IP:127.0.0.1"
+)
 
 
 @dataclass
@@ -30,13 +35,27 @@ class Hub:
     process: psutil.Popen
     separate_accounts: bool
 
+    @property
+    def passwords(self):
+        lines = (self.folder / "passwords.csv").read_text(encoding="utf-8-sig").splitlines()
+        return dict(csv.reader(lines))
+
+    def kernels_of(self, name):
+        found = []
+        for process in self.process.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                command = " ".join(process.cmdline())
+                if "grader.practice.kernel" in command and f"/learners/{name}/" in command:
+                    found.append(process)
+        return found
+
     def log_in(self, browser, name, password=None):
-        lines = (self.folder / "passwords.csv").read_text(encoding="utf-8").splitlines()
-        page = browser.new_page(viewport={"width": 1280, "height": 6000})
+        # The certificate is self-signed. `_wait_for` has checked that it is the one served.
+        page = browser.new_page(viewport={"width": 1280, "height": 6000}, ignore_https_errors=True)
         page.set_default_timeout(PATIENCE)
         page.goto(self.url)
         page.fill("#username_input", name)
-        page.fill("#password_input", password or dict(csv.reader(lines))[name])
+        page.fill("#password_input", password or self.passwords[name])
         page.click("#login_submit")
         return page
 
@@ -51,7 +70,7 @@ class FirstLesson(Notebook):
 
 
 @contextmanager
-def running_hub(learners, log=None):
+def running_hub(learners, log=None, *, https=False):
     need(find_spec("jupyterhub") and not sandbox.missing(), "needs Linux and the `hub` group")
     proxy = "configurable-http-proxy"
     found = shutil.which(proxy, path=HUB / "node_modules" / ".bin") or shutil.which(proxy)
@@ -66,10 +85,16 @@ def running_hub(learners, log=None):
         folder = Path(name)
         folder.chmod(0o755)
         (folder / "learners.txt").write_text(learners, encoding="utf-8")
+        trusted = ssl.create_default_context()
+        if https:
+            need(shutil.which("openssl"), "needs OpenSSL")
+            subprocess.run(CERTIFY.split(), cwd=folder, check=True, capture_output=True)
+            trusted.load_verify_locations(folder / "hub.crt")
+            command += ["--ssl-cert=hub.crt", "--ssl-key=hub.key"]
         process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
         try:
-            hub = Hub(f"http://127.0.0.1:{public}", folder, process, separate)
-            _wait_for(hub)
+            hub = Hub(f"http{'s' * https}://127.0.0.1:{public}", folder, process, separate)
+            _wait_for(hub, trusted)
             yield hub
         finally:
             _end(process)
@@ -89,11 +114,12 @@ def _others_can_run_python():
     return False
 
 
-def _wait_for(hub):
+def _wait_for(hub, trusted):
     for _ in range(PATIENCE // 200):
         assert hub.process.poll() is None
         with suppress(httpx2.TransportError):
-            if httpx2.get(f"{hub.url}/services/board/", trust_env=False).status_code == 302:
+            reply = httpx2.get(f"{hub.url}/services/board/", trust_env=False, verify=trusted)
+            if reply.status_code == 302:
                 return
         time.sleep(0.2)
     raise TimeoutError
