@@ -4,6 +4,7 @@ import asyncio
 import os
 import secrets
 import sys
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -72,4 +73,5 @@ async def serve(folder: str) -> None:
     await asyncio.Event().wait()
 
 
-asyncio.run(serve(sys.argv[1]))
+with suppress(KeyboardInterrupt):  # How the hub stops a service.
+    asyncio.run(serve(sys.argv[1]))

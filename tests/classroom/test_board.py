@@ -10,10 +10,10 @@ from playwright.sync_api import expect
 
 from grader.checking.verdict import Status
 from grader.classroom.grades import MarkSummary
-from grader.classroom.outputs import insights
 from grader.classroom.outputs.folder import OutputFolder
+from grader.classroom.outputs.unquoted import unquoted
 from grader.classroom.syllabus import Syllabus
-from grader.language import LANGUAGES, catalogue, speaking
+from grader.language import LANGUAGES, catalogue, entry, say, speaking
 from tests.browser.chromium import chromium
 from tests.classroom.room import grades, missed, room
 
@@ -94,10 +94,23 @@ def test_a_mistake_is_worded_from_the_catalogue_alone(language):
     causes += ["auto.auto-split.hints.x", "auto.auto-split", "../x.y", "verdict"]
     with speaking(language):
         for cause in causes:
-            wording = insights.CommonMistake(task, 2, cause, SECRET).unquoted
-            assert not re.search(f"{SECRET}|{{{{|: …$", wording)
-        raised = insights.CommonMistake(task, 2, "verdict.crashed.other", f"`KeyError: {SECRET}`")
-        assert raised.unquoted.endswith("`KeyError`.")
+            known = cause.startswith(("rules.", "verdict."))
+            wording = re.sub("{{.*?}}", SECRET, entry(cause)) if known else SECRET
+            assert not re.search(f"{SECRET}|{{{{|: …$", unquoted(task, cause, [wording]))
+
+
+def test_only_the_apis_and_pythons_words_are_kept_and_only_if_all_share_them():
+    def worded(cause, *each):
+        return unquoted(
+            LESSON.tasks["auto-split"], cause, [say(cause, **values) for values in each]
+        )
+
+    raised, block = "verdict.crashed.other", "verdict.crashed.block"
+    assert worded(raised, {"error": f"KeyError: {SECRET}"}) == "Your code raised `KeyError`."
+    reads = ({"attribute": "text", "type": kind} for kind in ("thinking", "tool_use"))
+    assert worded(block, *reads).startswith("Your code read `.text` from a `…` block")
+    assert "name `…`" in worded("verdict.crashed.name", {"name": "text"})
+    assert worded("rules.wrong-value", {"wanted": 1, "got": 7}).endswith("it returned `…`.")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from grader.checking.verdict import Status
 from grader.classroom.grades import LearnerGrades
 from grader.classroom.outputs import insights
+from grader.classroom.outputs.unquoted import unquoted
 from grader.classroom.syllabus import Syllabus
 from grader.lessons.tasks import Task
 
@@ -62,13 +63,13 @@ def _screen(
     exercises = insights.tallies(class_grades, tasks)
     if len(exercises) > MOST_EXERCISES:
         exercises.sort(key=lambda tally: (-tally.stuck, tally.passed - tally.tried))
-    shared = [each for each in insights.commonest(class_grades, tasks) if each.learners > 1]
+    top = next((m for m in insights.commonest(class_grades, tasks) if m.learners > 1), None)
     return Screen(
         lesson,
         tiles if len(tiles) <= MOST_TILES else stuck,
         len(stuck),
         exercises[:MOST_EXERCISES],
-        (shared[0].task, shared[0].learners, shared[0].unquoted) if shared else None,
+        (top.task, top.learners, unquoted(top.task, top.cause, top.wordings)) if top else None,
     )
 
 

@@ -1,11 +1,8 @@
 """What the class as a whole found hard, and what it predicted."""
 
-import builtins
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +10,7 @@ from grader.checking.exercise import WidgetExercise
 from grader.checking.forms import chosen_in
 from grader.checking.verdict import Status
 from grader.classroom.grades import LearnerGrades
-from grader.language import Message, entry, say
+from grader.language import Message
 from grader.lessons.tasks import Task
 
 MOST_SHOWN = 6
@@ -41,27 +38,13 @@ class Tally:
 @dataclass(frozen=True)
 class CommonMistake:
     task: Task
-    learners: int
     cause: str
-    example: str
-    """The wording that most of them got. It may quote them."""
+    wordings: Counter[str]
+    """They may quote the learners."""
 
     @property
-    def unquoted(self) -> str:
-        """The catalogue's sentence with its values left out. Even `cause` may be a learner's."""
-        wording = None
-        if self.cause.split(".")[0] in ("verdict", "rules", "replay", self.task.id.split("-")[0]):
-            with suppress(ValueError):
-                wording = entry(self.cause)
-        if not isinstance(wording, str) or not re.sub(r"{{.*?}}", "", wording):
-            return say("report.board.own-error")
-        if self.cause == "verdict.crashed.other":
-            raised = re.search(r"`([A-Z]\w+Error)[:`]", self.example)
-            if raised and raised[1] in vars(builtins):
-                return say(self.cause, error=raised[1])
-            return say("report.board.own-error")
-        wording = re.sub(r"(?<=\.) [^.]*: {{ \w+ }}$|{%.*?%}", "", wording)  # "The API said: …"
-        return re.sub(r"{{.*?}}\.?", "…", wording)
+    def learners(self) -> int:
+        return self.wordings.total()
 
 
 @dataclass(frozen=True)
@@ -107,8 +90,7 @@ def commonest(class_grades: Sequence[LearnerGrades], tasks: Iterable[Task]) -> l
             if score.cause:
                 error = score.message if score.cause.startswith(_CATCH_ALLS) else ""
                 wordings[score.cause, error][score.message] += 1
-        for (cause, _), counts in wordings.items():
-            found.append(CommonMistake(task, counts.total(), cause, counts.most_common(1)[0][0]))
+        found += [CommonMistake(task, cause, counts) for (cause, _), counts in wordings.items()]
     return sorted(found, key=lambda mistake: -mistake.learners)[:MOST_SHOWN]
 
 
