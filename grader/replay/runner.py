@@ -13,6 +13,7 @@ from grader.replay.child.launch import Launcher
 from grader.replay.child.protocol import REACHED, Lost
 from grader.replay.marks import Mark, NotebookMarks
 from grader.replay.work import SavedWork
+from grader.views.render import presentable
 
 if TYPE_CHECKING:
     from grader.replay.child.watch import Child
@@ -95,7 +96,8 @@ def _nothing_earned(work: SavedWork, step: str) -> NotebookMarks:
     cell = next((n for n in work.code if kind == "cell" and number == str(n)), 0)
     verdict = Verdict(Status.FAILED, Message("replay.reached", {"cell": cell}))
     marks = [Mark.of(task.id, verdict) for task in work.tasks]
-    return NotebookMarks(marks=marks, code_run=work.code, reached_in=cell)
+    code = {number: presentable(source) for number, source in work.code.items()}
+    return NotebookMarks(marks=marks, code_run=code, reached_in=cell)
 
 
 def _not_started(task: Task) -> Mark:

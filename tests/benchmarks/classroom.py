@@ -15,7 +15,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -26,46 +26,57 @@ from grader.lessons.source import all_lessons, lesson_named
 from grader.lessons.tasks import task_named
 from tests.benchmarks.timing import Row, timed
 from tests.browser.chromium import chromium
-from tests.classroom.hand_ins import AUTO, read_csv, write
+from tests.classroom.hand_ins import AUTO, LOOP, read_csv, write
 from tests.classroom.hub import FirstLesson, running_hub
 
 CLASS = os.environ.get("BENCH_CLASS", "100")
 COURSES = os.environ.get("BENCH_COURSES", "100 1000")
 HUB = os.environ.get("BENCH_HUB", "4")
-CORES = len(psutil.Process().cpu_affinity())
 
 
 def measure():
     for size in map(int, CLASS.split()):
         with tempfile.TemporaryDirectory() as folder:
-            yield against_nbgrader(Path(folder), size)
+            yield against_nbgrader(Path(folder), size, AUTO)
+        with tempfile.TemporaryDirectory() as folder, on_one_core():
+            yield against_nbgrader(Path(folder), size, LOOP)
     for size in map(int, COURSES.split()):
         with tempfile.TemporaryDirectory() as folder:
             yield whole_courses(Path(folder), size)
     yield from map(on_a_hub, map(int, HUB.split()))
 
 
-def against_nbgrader(folder, size):
+@contextmanager
+def on_one_core():
+    process = psutil.Process()
+    cores = process.cpu_affinity()
+    process.cpu_affinity(cores[:1])
+    yield
+    process.cpu_affinity(cores)
+
+
+def against_nbgrader(folder, size, lesson):
     """Both get the same files. nbgrader, which uses one core, is run once on each."""
+    cores = len(psutil.Process().cpu_affinity())
     for number in range(size):
-        work = submission(AUTO, number)
-        write(folder / "class", {f"learner{number}/{AUTO}.ipynb": work})
-        course = folder / f"course{number % CORES}"
-        write(course, {f"submitted/learner{number}/lesson/{AUTO}.ipynb": work})
+        work = submission(lesson, number)
+        write(folder / "class", {f"learner{number}/{lesson}.ipynb": work})
+        course = folder / f"course{number % cores}"
+        write(course, {f"submitted/learner{number}/lesson/{lesson}.ipynb": work})
     courses = sorted(folder.glob("course*"))
     for course in courses:
-        write(course, {f"source/lesson/{AUTO}.ipynb": nbgrader_source(AUTO)})
+        write(course, {f"source/lesson/{lesson}.ipynb": nbgrader_source(lesson)})
     nbgrader(courses, "generate_assignment", "lesson")
 
-    ours, _ = grade(folder, "--lessons", AUTO)
+    ours, _ = grade(folder, "--lessons", lesson)
     theirs = timed(lambda: nbgrader(courses, "autograde", "lesson"))
 
     nbgrader(courses, "export")
     rows = [row for course in courses for row in read_csv(course / "grades.csv")]
     totals = {row["learner"]: float(row["total"]) for row in read_csv(folder / "out/grades.csv")}
     assert totals == {row["student_id"]: float(row["score"]) for row in rows}
-    note = f"{theirs / ours:.0f} times the throughput on {CORES} cores; the same scores"
-    return Row(f"Grade lesson 1 for {size} learners, sandbox on", ours, "nbgrader", theirs, note)
+    note = f"{theirs / ours:.0f} times the throughput on {cores} core(s); the same scores"
+    return Row(f"Grade `{lesson}` for {size} learners, sandbox on", ours, "nbgrader", theirs, note)
 
 
 def whole_courses(folder, size):
@@ -161,7 +172,7 @@ def nbgrader(courses, *arguments):
     # It looks for `alembic` on the path.
     path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
     options = {"env": os.environ | path, "capture_output": True, "text": True}
-    with ThreadPoolExecutor(CORES) as pool:
+    with ThreadPoolExecutor(len(courses)) as pool:
         for done in pool.map(lambda cwd: subprocess.run(command, cwd=cwd, **options), courses):
             assert done.returncode == 0, done.stderr
 
