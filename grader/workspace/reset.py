@@ -10,7 +10,7 @@ from grader.lessons.tasks import Task, answer_names, task_named
 from grader.notebook.file import NotebookFile, RawCell, read_notebook
 from grader.notebook.listing import notebooks_at
 from grader.notebook.programs import NOT_PYTHON, parse_cell, statements_of
-from grader.notebook.recognise import checked_ids, defines, language_of, lessons_in
+from grader.notebook.recognise import checked_ids, defines, deletes, language_of, lessons_in
 from grader.replay.marks import Mark
 from grader.replay.own_work import check_path
 from grader.store.answers import (
@@ -120,7 +120,9 @@ def _reset_code(cells: list[RawCell], task: Task, starter: str) -> tuple[list[Ra
     reset, old = list[RawCell](), []
     for number, cell in enumerate(cells, start=1):
         source = cell["source"]
-        rest = _without_name(source, name) if number in code else source
+        rest = (
+            _without_name(source, name) if number in code and not deletes(source, name) else source
+        )
         if number in holders:
             bound = {n for s in statements_of(rest) for n in s.binds}
             if not (
