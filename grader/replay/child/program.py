@@ -21,7 +21,6 @@ from grader.lessons.source import SOURCE, all_lessons, read_lesson
 from grader.lessons.tasks import all_tasks, tasks_of
 from grader.notebook.file import NotebookFile
 from grader.notebook.programs import forget_cell
-from grader.practice import sdk
 from grader.replay.child import protocol, sandbox
 from grader.replay.child.protocol import EVENT, Event
 from grader.replay.child.tampering import Guard
@@ -146,6 +145,8 @@ def _set_limits(scratch: str, confined: bool) -> None:
 
 def _main() -> None:
     gc.disable()  # Loading makes no garbage.
+    from grader.practice import sdk
+
     sdk.load()
     for task in all_tasks():
         task.part.forget_solution()
