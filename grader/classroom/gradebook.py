@@ -1,4 +1,4 @@
-"""Keeps each learner's grades in step with what is in the folder or zip."""
+"""Keeps each learner's grades in step with what is in the folder or archive."""
 
 import json
 import os
@@ -68,7 +68,7 @@ class Gradebook:
         busy = {hand_in.learner.name for hand_in in self.running.values()}
         for name, learner in self._learners.items():
             last = self._hand_ins.get(name)
-            if name not in busy and (last is None or last.learner.items != learner.items):
+            if name not in busy and (last is None or vars(last.learner) != vars(learner)):
                 hand_in = _HandIn(learner, *choose_notebooks(learner, self._syllabus, self._store))
                 self._hand_ins[name] = self.running[self._pool.submit(self._mark, hand_in)] = (
                     hand_in
@@ -101,7 +101,8 @@ class Gradebook:
 
     def _mark(self, hand_in: _HandIn) -> None:
         """A notebook that has been marked before is not run again."""
-        keys = [each.key for each in hand_in.notebooks if f"marks {each.key}" not in self._store]
+        distinct = dict.fromkeys(each.key for each in hand_in.notebooks)
+        keys = [key for key in distinct if f"marks {key}" not in self._store]
         notebooks = (SavedWork(**json.loads(self._store[key])) for key in keys)
         for marks, key in zip(self._runner.marks(notebooks), keys, strict=True):
             self._store[f"marks {key}"] = _MARKS.dump_json(marks).decode()

@@ -8,6 +8,7 @@ from functools import cache
 
 from grader.checking.exercise import CodeExercise
 from grader.checking.verdict import Status
+from grader.classroom.doubts import doubts_of, with_exports
 from grader.classroom.intake.items import AttemptLog, FoundNotebook, OwnFile, Skipped, skipped
 from grader.classroom.intake.learners import Learner
 from grader.classroom.selection import ChosenNotebook
@@ -72,6 +73,11 @@ class LearnerGrades:
         return all(score.status == MISSING for score in self.scores.values())
 
     @property
+    def is_graded(self) -> bool:
+        """False if none of their work could be read: then there is no total, not even 0."""
+        return not self.is_empty or bool(self.learner.notebooks and not self.lost_work)
+
+    @property
     def lost_work(self) -> list[Skipped]:
         files = [item for item in self.learner.items if isinstance(item, Skipped)]
         return [file for file in files + self.left_out if file.lost_work]
@@ -113,7 +119,10 @@ def grades_of(
         exercise: _score(work[exercise][0] if exercise in work else None, misses[exercise])
         for exercise in syllabus.tasks
     }
-    return LearnerGrades(learner, _language(work), scores, left_out + unused), work
+    best = {exercise: mark for exercise, (mark, _, _) in work.items()}
+    left_out = with_exports(learner, left_out, best, syllabus) + unused
+    doubts = tuple(doubts_of(learner, marked, left_out, best, syllabus))
+    return LearnerGrades(learner, _language(work), scores, left_out, doubts), work
 
 
 def _score(mark: Mark | None, misses: int) -> MarkSummary:

@@ -42,6 +42,12 @@ def pack(folder: Path, name: str | None) -> None:
 @click.option("--lessons", multiple=True, help=help_text("classroom.help.lessons"))
 @click.option("--roster", type=_RESOLVED, metavar="FILE", help=help_text("classroom.help.roster"))
 @click.option("--column", help=help_text("classroom.help.column"))
+@click.option(
+    "--out-of",
+    type=click.FloatRange(0.01, 100_000),
+    metavar="N",
+    help=help_text("classroom.help.out-of"),
+)
 @click.option("--watch", is_flag=True, help=help_text("classroom.help.watch"))
 @click.option("--hide-names", is_flag=True, help=help_text("classroom.help.hide-names"))
 @language_option
@@ -52,6 +58,7 @@ def grade(
     lessons: tuple[str, ...],
     roster: Path | None,
     column: str | None,
+    out_of: float | None,
     watch: bool,
     hide_names: bool,
     lang: str | None,
@@ -63,13 +70,13 @@ def grade(
 
     if lang:
         use_language(lang)
-    if column and not roster:
+    if (column or out_of) and not roster:
         raise click.UsageError(say("roster.column-alone"))
     plan = Plan(
         path,
         out,
         Syllabus.of(lessons),
-        roster=read_roster(roster, column) if roster else None,
+        roster=read_roster(roster, column, out_of) if roster else None,
         confined=not no_sandbox,
         hide_names=hide_names,
     )

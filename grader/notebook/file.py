@@ -48,6 +48,8 @@ def parse_notebook(content: bytes, name: str) -> NotebookFile:
         if b"\n<<<<<<< " in content:
             raise CourseError("notebook.conflict", name=name) from error
         raise CourseError("notebook.not-json", name=name, reason=str(error)[:100]) from error
+    if isinstance(stored, dict) and "worksheets" in stored and "cells" not in stored:
+        stored = _upgraded(stored, name)
     match stored:
         case {"cells": list(cells)} if all(isinstance(cell, dict) for cell in cells):
             metadata = stored.get("metadata")
@@ -55,6 +57,16 @@ def parse_notebook(content: bytes, name: str) -> NotebookFile:
                 [_tidied(cell) for cell in cells], metadata if isinstance(metadata, dict) else {}
             )
     raise CourseError("notebook.no-cells", name=name)
+
+
+def _upgraded(stored: dict[str, Any], name: str) -> object:
+    """From format 3, which is rare enough to wait for nbformat."""
+    import nbformat
+
+    try:
+        return nbformat.reads(json.dumps(stored), as_version=4)
+    except Exception as error:  # It raises whatever a missing part leads to.
+        raise CourseError("notebook.old-format", name=name) from error
 
 
 def _tidied(cell: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from grader.store.files import STATE, write_atomically
 from grader.store.records import read_record
 
-_IN_COPY = "learner.json"
+IN_COPY = "learner.json"
 IN_PACK = "hand-in.json"
 MAX_NAME = 100
 
@@ -24,8 +24,8 @@ class Identity(BaseModel):
 
 
 def remembered(folder: Path) -> Identity | None:
-    return read_record(Identity, folder / STATE / _IN_COPY)
+    return read_record(Identity, folder / STATE / IN_COPY)
 
 
 def remember(folder: Path, identity: Identity) -> None:
-    write_atomically(folder / STATE / _IN_COPY, identity.model_dump_json())
+    write_atomically(folder / STATE / IN_COPY, identity.model_dump_json())

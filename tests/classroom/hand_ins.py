@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import tarfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,16 @@ def zipped(files):
     return content.getvalue()
 
 
+def tarred(files, compression="gz"):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode=f"w:{compression}") as archive:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return content.getvalue()
+
+
 def packed(name, files, copy_id="a-copy", at=1):
     identity = Identity(name=name, copy_id=copy_id, packed_at=at)
     return zipped(files | {".tool-choice/hand-in.json": identity.model_dump_json()})
@@ -86,7 +97,9 @@ class Graded:
 
     @property
     def totals(self):
-        return {name: int(row["total"]) for name, row in self.rows.items()}
+        return {
+            name: int(row["total"]) if row["total"] else None for name, row in self.rows.items()
+        }
 
     @property
     def skipped(self):

@@ -73,7 +73,7 @@ def test_scores_are_recomputed_from_the_work(graded):
     assert graded.totals == {
         "Ana": points_of(AUTO, LOOP),
         "Bo": points_of(AUTO) - SPLIT,
-        "CON": 0,
+        "CON": None,
         "Cy": 1,
         "José": points_of(LOOP),
         f"'{FORMULA}": points_of(AUTO) - SPLIT,
@@ -180,5 +180,5 @@ def test_a_canvas_download_gets_readable_names_and_no_unexplained_zero(tmp_path)
     }
     graded = grade(write(tmp_path / "class", files), tmp_path / "out", *SANDBOX_IF_ANY)
     assert list(graded.totals) == ["Ana Pérez", "kimeve", "libo", "rayfay"]
-    assert "rayfay has 0 points" in graded.said
-    assert graded.said.count("kimeve") == 1
+    assert "rayfay has no grade" in graded.said
+    assert graded.said.count("kimeve_14") == 1

@@ -1,6 +1,8 @@
+import gzip
 import json
 import os
 import sys
+import tarfile
 import unicodedata
 import zipfile
 from contextlib import closing
@@ -20,7 +22,7 @@ from grader.language import CourseError
 from grader.replay.work import SavedWork
 from grader.store.answers import MIME_TYPE
 from grader.workspace.init import init_copy
-from tests.classroom.hand_ins import AUTO, LOOP, START, notebook, packed, write, zipped
+from tests.classroom.hand_ins import AUTO, LOOP, START, notebook, packed, tarred, write, zipped
 
 ONE, NINE = notebook(AUTO), notebook(LOOP, "es")
 
@@ -77,7 +79,11 @@ LAYOUTS = {
         },
         {
             "anon_x7Q": ["LATE_anon_x7Q_904_x.ipynb"],
-            "pérezana (11)": ["pérezana_11_902_x.ipynb", "pérezana_LATE_11_950_loop-1.es.ipynb"],
+            "pérezana (11)": [
+                "pérezana_11_901_loop.es.ipynb",
+                "pérezana_11_902_x.ipynb",
+                "pérezana_LATE_11_950_loop-1.es.ipynb",
+            ],
             "pérezana (12)": ["pérezana_12_903_x.ipynb"],
         },
     ),
@@ -94,6 +100,47 @@ LAYOUTS = {
             "Bo Li": [f"Bo Li_9_assignsubmission_file_{name}.ipynb" for name in "ab"],
         },
     ),
+    "moodle's teams": (
+        {
+            "Team Red_7_assignsubmission_file/a.ipynb": ONE,
+            "Default group_assignsubmission_file/a.ipynb": ONE,
+        },
+        {"Team Red": ["a.ipynb"], "Default group": ["a.ipynb"]},
+    ),
+    "blackboard": (
+        {
+            "tool_choice_ana_paz_attempt_2026-01-31-02-51-33_a.zip": zipped({"a.ipynb": ONE}),
+            "tool_choice_ana_paz_attempt_2026-02-01-09-00-00_b.zip": zipped({"b.ipynb": NINE}),
+            "tool_choice_bli_attempt_2026-01-31-02-51-33_a.zip": zipped({"a.ipynb": ONE}),
+        },
+        {"ana_paz": ["a.ipynb", "b.ipynb"], "bli": ["a.ipynb"]},
+    ),
+    "brightspace": (
+        {
+            "13394-80551 - Bo Li - Mar 29, 2026 1205 PM - my - work.zip": zipped({"a.ipynb": ONE}),
+            "39706-80551 - Mary-Ann Paz - Sep 24, 2026 926 PM/a.ipynb": ONE,
+            "39706-80551 - Mary-Ann Paz - Sep 25, 2026 1001 AM/b.ipynb": NINE,
+        },
+        {"Bo Li": ["a.ipynb"], "Mary-Ann Paz": ["a.ipynb", "b.ipynb"]},
+    ),
+    "teams": (
+        {
+            "Student Work/Submitted files/Ana Paz/Lab A/Version 1/a.ipynb": ONE,
+            "Student Work/Submitted files/Ana Paz/Lab B/Version 2/b.ipynb": ONE,
+            "Student Work/Submitted files/Bo Li/Lab A/Version 1/a.ipynb": ONE,
+            "Student Work/Working files/Ana Paz/Lab A/c.ipynb": NINE,
+        },
+        {"Ana Paz": ["a.ipynb", "b.ipynb", "c.ipynb"], "Bo Li": ["a.ipynb"]},
+    ),
+    "a tar each, and no ending": (
+        {
+            "Ana.tar.xz": tarred({"./course/a.ipynb": ONE}, "xz"),
+            "Bo.tar.bz2": tarred({f"{'ñ' * 99}/a.zip": zipped({"a.ipynb": ONE})}, "bz2"),
+            "Cy.tgz": tarred({"a.ipynb": ONE}, ""),  # As a browser may leave it.
+            "Di": ONE,
+        },
+        {"Ana": ["a.ipynb"], "Bo": ["a.ipynb"], "Cy": ["a.ipynb"], "Di": ["Di"]},
+    ),
     "packs": (
         {
             "a.zip": packed("Ana", {"new.ipynb": ONE}, at=2),
@@ -101,25 +148,29 @@ LAYOUTS = {
             "c.zip": packed("Bo", {"a.ipynb": ONE}),  # From a copy of Ana's folder.
             "d.zip": packed("Bo", {"b.ipynb": ONE}, copy_id="another"),
         },
-        {"Ana": ["new.ipynb", "loop.ipynb"], "Bo (c.zip)": ["a.ipynb"], "Bo (d.zip)": ["b.ipynb"]},
+        {
+            "Ana": ["new.ipynb", "old.ipynb", "loop.ipynb"],
+            "Bo (c.zip)": ["a.ipynb"],
+            "Bo (d.zip)": ["b.ipynb"],
+        },
     ),
 }
 
 
-@pytest.mark.parametrize("as_zip", [False, True])
+@pytest.mark.parametrize("ending", ["", ".zip", ".tar.gz"])
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_each_layout_gives_its_learners(tmp_path, layout, as_zip):
+def test_each_layout_gives_its_learners(tmp_path, layout, ending):
     files, expected = LAYOUTS[layout]
-    if as_zip:
-        path = write(tmp_path, {"class.zip": zipped(files)}) / "class.zip"
+    path = tmp_path / f"class{ending}"
+    if ending:
+        path.write_bytes(zipped(files) if ending == ".zip" else tarred(files))
     else:
-        path = write(tmp_path / "class", files)
+        write(path, files)
     counted, left_out = take_in(path)
     assert {name: sorted(found) for name, found in counted.items()} == {
         name: sorted(found) for name, found in expected.items()
     }
-    assert set(left_out.values()) <= {"superseded"}
-    assert len(left_out) == (layout in ("canvas", "packs"))
+    assert not left_out
 
 
 PEOPLE = ["Ana", "ana", "Any", "José", "Jose", "student1", "student2", "07", "12", "Li Wei", "李"]
@@ -143,6 +194,11 @@ def test_two_peoples_folders_are_never_merged(people, wrapper, inner):
     owners = sorted(sorted({each.digest for each in learner.notebooks}) for learner in learners)
     assert owners == [[name] for name in sorted(people)]
     assert len({learner.name.casefold() for learner in learners}) == len(people)
+
+
+def test_a_wrapper_round_one_notebook_hides_nobody(tmp_path):
+    files = {"submissions/ana.ipynb": ONE, "submissions/bo.pdf": b""}
+    assert take_in(write(tmp_path, files))[0] == {"ana": ["ana.ipynb"], "bo": []}
 
 
 def test_every_file_left_out_has_its_reason(tmp_path):
@@ -174,7 +230,7 @@ def test_every_file_left_out_has_its_reason(tmp_path):
         "Ana/essay.docx": "not-a-notebook",
         "Ana/other.ipynb": "no-lesson",
         "Bo/cut.ipynb": "not-json",
-        "Cy.zip": "damaged-zip",
+        "Cy.zip": "damaged-archive",
         "Di.rar": "other-archive",
         "Ed.zip/../../a.ipynb": "outside",
         "Ed.zip//a.ipynb": "outside",
@@ -191,19 +247,53 @@ def test_a_zip_over_the_limits_costs_only_itself(tmp_path, monkeypatch, excess):
     monkeypatch.setattr(archives, "HAND_IN_LIMITS", archives.Limits(files=5, megabytes=1))
     download = zipped({"Ana.zip": zipped(excess), "Bo.zip": zipped({"a.ipynb": ONE})})
     counted, left_out = take_in(write(tmp_path, {"all.zip": download}) / "all.zip")
-    assert (counted, left_out) == ({"Ana": [], "Bo": ["a.ipynb"]}, {"Ana.zip": "zip-limit"})
+    assert (counted, left_out) == ({"Ana": [], "Bo": ["a.ipynb"]}, {"Ana.zip": "archive-limit"})
 
 
-@settings(max_examples=150)
-@given(st.dictionaries(st.integers(0, 400), st.integers(0, 255), min_size=1, max_size=4))
-def test_a_damaged_zip_costs_only_itself(tmp_path_factory, damage):
-    content = bytearray(zipped({"é/a.ipynb": b'{"cells": [{"source": "check(\'auto-split\')"}]}'}))
+@pytest.mark.parametrize(
+    ("kind", "why"),
+    [
+        (tarfile.REGTYPE, "archive-limit"),
+        (tarfile.XHDTYPE, "damaged-archive"),
+        (tarfile.GNUTYPE_LONGNAME, "damaged-archive"),
+    ],
+)
+def test_a_tar_bomb_is_refused_before_it_is_unpacked(tmp_path, kind, why):
+    member = tarfile.TarInfo("a.ipynb")
+    member.size, member.type = 2**32, kind
+    bomb = gzip.compress(member.tobuf()) + gzip.compress(bytes(2**24)) * 256
+    counted, left_out = take_in(write(tmp_path, {"Ana.tgz": bomb, "Bo/a.ipynb": ONE}))
+    assert (counted, left_out) == ({"Ana": [], "Bo": ["a.ipynb"]}, {"Ana.tgz": why})
+
+
+def test_a_class_s_tar_that_swells_is_refused_early(tmp_path):
+    member = tarfile.TarInfo("a.ipynb")
+    member.size = 2**32
+    bomb = gzip.compress(member.tobuf()) + gzip.compress(bytes(2**24)) * 256
+    with pytest.raises(CourseError, match="times its size"):
+        take_in(write(tmp_path, {"class.tgz": bomb}) / "class.tgz")
+
+
+def test_a_tar_cut_between_two_files_does_not_pass_for_whole(tmp_path):
+    whole = tarred({"a.ipynb": ONE, "b.ipynb": NINE}, "")
+    _, left_out = take_in(write(tmp_path, {"Ana.tar": whole[: whole.index(b"b.ipynb\0")]}))
+    assert left_out == {"Ana.tar": "damaged-archive"}
+
+
+@settings(max_examples=200)
+@given(
+    damage=st.dictionaries(st.integers(0, 1100), st.integers(0, 255), min_size=1, max_size=4),
+    kind=st.sampled_from(["zip", "", "gz", "xz", "bz2"]),
+)
+def test_a_damaged_archive_costs_only_itself(tmp_path_factory, damage, kind):
+    files = {"é/a.ipynb": b'{"cells": [{"source": "check(\'auto-split\')"}]}'}
+    content = bytearray(zipped(files) if kind == "zip" else tarred(files, kind))
     for at, value in damage.items():
         content[at % len(content)] = value
     folder = write(tmp_path_factory.mktemp("class"), {"Ana.zip": content, "Bo/a.ipynb": ONE})
     counted, left_out = take_in(folder)
     assert counted["Bo"] == ["a.ipynb"]
-    assert counted.get("Ana") or left_out
+    assert counted["Ana"] or left_out
 
 
 @pytest.mark.parametrize(

@@ -50,9 +50,9 @@ def test_a_module_serves_only_its_owner_and_the_notebooks_beside_it(tmp_path):
             "helpers.py": RIGHT,
         },
     )
-    passed = {name for name, row in result.rows.items() if row["auto-split"] != "0"}
+    passed = {name for name, row in result.rows.items() if row["auto-split"] not in ("0", "")}
     assert passed == {"ana", "cy", "Eve", "fay"}
-    assert set(result.rows) - passed == {"bo", "dee", "gus"}
+    assert set(result.rows) - passed == {"bo", "dee", "gus", "helpers"}
     assert result.totals["ana"] == points_of(START, AUTO)
     assert set(result.skipped) == {"helpers.py"}
 

@@ -39,7 +39,7 @@ def contents(folder):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_a_second_pack_replaces_the_first_when_graded(tmp_path):
+def test_two_packs_of_one_copy_are_graded_together(tmp_path):
     copy, drop = tmp_path / "copy", tmp_path / "drop"
     init_copy(copy, "es")
     assert "Entrega solo este archivo" in pack(copy, "--name", " José  Núñez ").output
@@ -51,7 +51,7 @@ def test_a_second_pack_replaces_the_first_when_graded(tmp_path):
 
     graded = grade(drop, tmp_path / "out", "--lessons", "0,1", *SANDBOX_IF_ANY)
     assert graded.totals == {"José Núñez": points_of(START) + 1}
-    assert f"replaces it: a.zip/{AUTO}.ipynb" in graded.skipped[f"z.zip/{AUTO}.ipynb"]
+    assert "does at least as well" in graded.skipped[f"z.zip/{AUTO}.ipynb"]
 
 
 def test_only_course_work_is_packed_and_keys_are_blanked(copy):

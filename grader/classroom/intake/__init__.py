@@ -1,1 +1,1 @@
-"""Reads a folder or a zip as it comes, and works out whose each notebook is."""
+"""Reads a folder or an archive as it comes, and works out whose each notebook is."""

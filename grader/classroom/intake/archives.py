@@ -1,24 +1,43 @@
-"""Reads zips in memory. Nothing is ever extracted, so no name in one can write anywhere."""
+"""Reads zips and tars in memory. Nothing is extracted, so no name in one can write anywhere."""
 
 import io
+import lzma
 import stat
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import BinaryIO
 
 from grader.classroom.disk_store import DiskStore
 from grader.classroom.intake.contents import item_of
 from grader.classroom.intake.items import Item, OwnFile, Trail, skipped, tidy
-from grader.classroom.intake.unwanted import is_too_large_to_use, unwanted_file, unwanted_folder
+from grader.classroom.intake.tars import files_in_tar
+from grader.classroom.intake.unwanted import (
+    is_archive,
+    is_too_large_to_use,
+    may_hold_work,
+    unwanted_file,
+    unwanted_folder,
+)
 from grader.notebook.file import MAX_MEGABYTES
 
 MAX_DEPTH = 3
 MAX_FOLDERS = 20
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+MAX_SWELLING = 200
+"""Times its packed size, for a tar that is past a hand-in's limit. It has no index to go by."""
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+    *(EOFError, OSError, ValueError, IndexError, NotImplementedError, RecursionError),
+)
 # The other methods unpack a whole block at once, however large it turns out to be.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
+
+_Member = Item | tuple[Trail, Callable[[], bytes]]
+"""Why a file is left out, or else where it is and the call that reads it."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +54,19 @@ class _TooMuch(Exception):
     pass
 
 
-def is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
+class _Swollen(Exception):
+    pass
 
 
-def items_in_zip(trail: Trail, file: BinaryIO, store: DiskStore) -> list[Item]:
-    """With an empty trail the zip is the whole class, and each zip in it has its own limits."""
+def items_in_archive(trail: Trail, file: BinaryIO, store: DiskStore) -> list[Item]:
+    """With an empty trail it is the whole class, and each archive in it has its own limits."""
     limits = HAND_IN_LIMITS if trail else CLASS_LIMITS
     try:
-        return list(_Unpacking(limits, store).items(trail, file, depth=1))
+        return _Unpacking(limits, store).items(trail, file, depth=1)
     except _TooMuch:
-        return [skipped(trail, "zip-limit", lost_work=True, **vars(limits))]
+        return [skipped(trail, "archive-limit", lost_work=True, **vars(limits))]
+    except _Swollen:
+        return [skipped(trail, "swollen", lost_work=True, times=MAX_SWELLING)]
 
 
 class _Unpacking:
@@ -53,43 +74,69 @@ class _Unpacking:
         self._files_left, self._bytes_left = limits.files, limits.megabytes * 2**20
         self._store = store
 
-    def items(self, trail: Trail, file: BinaryIO, depth: int) -> Iterator[Item]:
+    def items(self, trail: Trail, file: BinaryIO, depth: int) -> list[Item]:
+        members = self._in_zip if file.read(4) in _ZIP_STARTS else self._in_tar
+        file.seek(0)
+        found: list[Item] = []
+        refused = {}
         try:
-            archive = _opened(file)
-        except _DAMAGE:
-            yield skipped(trail, "damaged-zip", lost_work=True)
-            return
-        with archive:
-            self._files_left -= len(archive.infolist())
-            if self._files_left < 0:
-                raise _TooMuch
-            wanted, refused = _sorted_out(trail, archive.infolist())
-            self._bytes_left -= sum(member.file_size for _, member in wanted)
-            if self._bytes_left < 0:
-                raise _TooMuch
-            yield from refused
-            if not wanted and not refused:
-                yield skipped(trail, "empty-zip", lost_work=True)
-            for inner, member in wanted:
-                try:
-                    with archive.open(member) as packed:
-                        content = packed.read(member.file_size + 1)
-                except _DAMAGE:
-                    yield skipped(inner, "damaged-zip", lost_work=True)
+            for member in members(trail, file):
+                if isinstance(member, Item):
+                    refused[member.trail] = member
                 else:
-                    yield from self._member(inner, content, depth, whole_class=not trail)
+                    found += self._member(*member, depth, whole_class=not trail)
+        except _DAMAGE:
+            return [skipped(trail, "damaged-archive", lost_work=True)]
+        return [*refused.values(), *found] or [skipped(trail, "empty-archive", lost_work=True)]
+
+    def _spend(self, files: int, size: int) -> None:
+        self._files_left -= files
+        self._bytes_left -= size
+        if min(self._files_left, self._bytes_left) < 0:
+            raise _TooMuch
+
+    def _in_zip(self, trail: Trail, file: BinaryIO) -> Iterator[_Member]:
+        with _opened(file) as archive:
+            self._spend(len(archive.infolist()), 0)
+            members: list[_Member] = []
+            for info in archive.infolist():
+                if info.filename.endswith(("/", "\\")):
+                    continue
+                is_link = stat.S_ISLNK(info.external_attr >> 16)
+                is_locked = info.flag_bits & 1 or info.compress_type not in _METHODS
+                obstacle = "link" if is_link else "locked-zip" if is_locked else None
+                place = _placed(trail, info.filename, info.file_size, obstacle)
+                if isinstance(place, Item):
+                    members.append(place)
+                else:
+                    self._spend(0, info.file_size)
+                    members.append((place, partial(_unzipped, archive, info)))
+            yield from members
+
+    def _in_tar(self, trail: Trail, file: BinaryIO) -> Iterator[_Member]:
+        packed, free = file.seek(0, io.SEEK_END), HAND_IN_LIMITS.megabytes * 2**20
+        file.seek(0)
+        for info, read in files_in_tar(file, self._spend):
+            so_far, with_it = info.offset - free, info.offset + info.size - free
+            if so_far > MAX_SWELLING * file.tell() or with_it > MAX_SWELLING * packed:
+                raise _Swollen
+            place = _placed(trail, info.name, info.size, None if info.isfile() else "link")
+            yield place if isinstance(place, Item) else (place, read)
 
     def _member(
-        self, trail: Trail, content: bytes, depth: int, *, whole_class: bool
-    ) -> Iterator[Item]:
-        if not is_zip(trail[-1]):
-            yield item_of(trail, content, self._store)
-        elif whole_class:
-            yield from items_in_zip(trail, io.BytesIO(content), self._store)
-        elif depth < MAX_DEPTH:
-            yield from self.items(trail, io.BytesIO(content), depth + 1)
-        else:
-            yield skipped(trail, "deep", lost_work=True)
+        self, trail: Trail, read: Callable[[], bytes], depth: int, *, whole_class: bool
+    ) -> list[Item]:
+        try:
+            content = read()
+        except _DAMAGE:
+            return [skipped(trail, "damaged-archive", lost_work=True)]
+        if not is_archive(trail[-1]):
+            return [item_of(trail, content, self._store)]
+        if whole_class:
+            return items_in_archive(trail, io.BytesIO(content), self._store)
+        if depth < MAX_DEPTH:
+            return self.items(trail, io.BytesIO(content), depth + 1)
+        return [skipped(trail, "deep", lost_work=True)]
 
 
 def _opened(file: BinaryIO) -> zipfile.ZipFile:
@@ -100,26 +147,18 @@ def _opened(file: BinaryIO) -> zipfile.ZipFile:
         return zipfile.ZipFile(file)
 
 
-def _sorted_out(
-    trail: Trail, members: list[zipfile.ZipInfo]
-) -> tuple[list[tuple[Trail, zipfile.ZipInfo]], list[Item]]:
-    wanted, refused = [], {}
-    for member in members:
-        path = tidy(member.filename).replace("\\", "/")
-        names = tuple(name for name in path.split("/") if name not in ("", "."))
-        if path.endswith("/") or not names:
-            continue
-        if refusal := _refusal(trail, names, member):
-            refused[refusal.trail] = refusal
-        else:
-            wanted.append(((*trail, *names), member))
-    return wanted, list(refused.values())
+def _unzipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    with archive.open(member) as packed:
+        return packed.read(member.file_size + 1)
 
 
-def _refusal(above: Trail, names: Trail, member: zipfile.ZipInfo) -> Item | None:
+def _placed(above: Trail, path: str, size: int, obstacle: str | None) -> Trail | Item:
+    """Where a member lies, or else why it is not read."""
+    path = tidy(path).replace("\\", "/")
+    names = tuple(name for name in path.split("/") if name not in ("", "."))
     trail = (*above, *names)
-    if ".." in names or member.filename.startswith(("/", "\\")):
-        return skipped((*above, tidy(member.filename)), "outside")
+    if not names or ".." in names or path.startswith("/"):
+        return skipped((*above, path), "outside", lost_work=may_hold_work(path))
     for end in range(len(above) + 1, len(trail)):
         if end > MAX_FOLDERS:
             return skipped(trail[:end], "deep", lost_work=True)
@@ -127,12 +166,10 @@ def _refusal(above: Trail, names: Trail, member: zipfile.ZipInfo) -> Item | None
             return unwanted
     if unwanted := unwanted_file(trail):
         return unwanted
-    if stat.S_ISLNK(member.external_attr >> 16):
-        return skipped(trail, "link", lost_work=True)
-    if member.flag_bits & 1 or member.compress_type not in _METHODS:
-        return skipped(trail, "locked-zip", lost_work=True)
-    if is_too_large_to_use(trail, member.file_size):
+    if obstacle:
+        return skipped(trail, obstacle, lost_work=obstacle != "link" or may_hold_work(path))
+    if is_too_large_to_use(trail, size):
         return OwnFile(trail, None)
-    if member.file_size > MAX_MEGABYTES * 2**20:
+    if size > MAX_MEGABYTES * 2**20:
         return skipped(trail, "large", lost_work=True, limit=MAX_MEGABYTES)
-    return None
+    return trail

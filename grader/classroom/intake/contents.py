@@ -4,6 +4,7 @@ import base64
 import hashlib
 from collections import Counter
 from contextlib import suppress
+from functools import cache
 
 from pydantic import ValidationError
 
@@ -11,6 +12,7 @@ from grader.checking.verdict import SETTLED, Status
 from grader.classroom.disk_store import DiskStore
 from grader.classroom.intake.items import (
     AttemptLog,
+    CopyLabel,
     FoundAnswer,
     FoundNotebook,
     Item,
@@ -20,14 +22,16 @@ from grader.classroom.intake.items import (
     Trail,
     skipped,
 )
-from grader.classroom.intake.unwanted import is_notebook
+from grader.classroom.intake.unwanted import COPY_MARK, is_notebook
 from grader.language import CourseError
+from grader.lessons.source import all_lessons
+from grader.lessons.tasks import answer_names
 from grader.notebook.file import parse_notebook
 from grader.replay.work import SavedWork
 from grader.store.answers import SavedAnswer
 from grader.store.attempts import Attempt
 from grader.store.files import ANSWERS, ATTEMPTS, STATE
-from grader.store.identity import Identity
+from grader.store.identity import IN_COPY, Identity
 from grader.views.keys import holds_key, key_warnings
 
 MAX_CELLS = 2_000
@@ -40,32 +44,53 @@ KEPT_ATTEMPTS = 20_000
 
 def item_of(trail: Trail, content: bytes, store: DiskStore) -> Item:
     if STATE not in trail[:-1]:
-        if not is_notebook(trail[-1]):
-            return _own_file(trail, content, store)
-        try:
+        if is_notebook(trail[-1]):
             return _notebook(trail, content, store)
-        except (RecursionError, ValueError):  # What Python and pydantic say of deep nesting.
-            return _too_long(trail)
+        if b'"cell_type"' in content:  # A notebook that lost its ending.
+            found = _notebook(trail, content, store)
+            if isinstance(found, FoundNotebook):
+                return found
+        return _own_file(trail, content, store)
     if trail[-1] == ATTEMPTS:
         return _log(trail, content)
+    if trail[-1] == COPY_MARK:
+        return CopyLabel(trail)
     with suppress(ValidationError):
         if trail[-2] != ANSWERS:
-            return PackLabel(trail, Identity.model_validate_json(content))
+            label = CopyLabel if trail[-1] == IN_COPY else PackLabel
+            return label(trail, Identity.model_validate_json(content))
         if len(content) <= MAX_ANSWER_BYTES:
             return FoundAnswer(trail, SavedAnswer.model_validate_json(content))
-    return skipped(trail, "damaged-record", lost_work=True)
+    return skipped(trail, "damaged-record", lost_work=trail[-1] != IN_COPY)
 
 
 def _own_file(trail: Trail, content: bytes, store: DiskStore) -> OwnFile:
     encoded = base64.b64encode(content)
     digest = hashlib.sha256(encoded).hexdigest()
     store[digest] = encoded.decode()
-    return OwnFile(trail, digest, holds_key(content.decode(errors="replace")))
+    text = content.decode(errors="replace")
+    lessons = [name for name, signs in _signs().items() if any(sign in text for sign in signs)]
+    return OwnFile(trail, digest, holds_key(text), tuple(lessons))
+
+
+@cache
+def _signs() -> dict[str, list[str]]:
+    """What an export of each lesson holds, in any format that is text."""
+    return {
+        lesson.name: [*lesson.exercise_parts, *map("def {}(".format, answer_names(lesson).values())]
+        for lesson in all_lessons()
+    }
 
 
 def _notebook(trail: Trail, content: bytes, store: DiskStore) -> Item:
-    if content.count(b"{") + content.count(b"[") > MAX_BRACKETS:
-        return _too_long(trail)
+    if content.count(b"{") + content.count(b"[") <= MAX_BRACKETS:
+        # What Python and pydantic say of deep nesting.
+        with suppress(RecursionError, ValueError):
+            return _parsed(trail, content, store)
+    return _too_long(trail)
+
+
+def _parsed(trail: Trail, content: bytes, store: DiskStore) -> Item:
     try:
         notebook = parse_notebook(content, trail[-1])
     except CourseError as unreadable:
@@ -78,7 +103,8 @@ def _notebook(trail: Trail, content: bytes, store: DiskStore) -> Item:
         return skipped(trail, "no-lesson")
     store[digest := work.digest] = work.to_json()
     has_key = any(key_warnings(notebook, trail[-1]))
-    return FoundNotebook(trail, digest, tuple(work.lessons), work.language, has_key)
+    is_stripped = not (work.is_untouched or any(cell.get("outputs") for cell in notebook.cells))
+    return FoundNotebook(trail, digest, tuple(work.lessons), work.language, has_key, is_stripped)
 
 
 def _too_long(trail: Trail) -> Skipped:

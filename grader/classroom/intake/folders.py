@@ -4,11 +4,12 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from grader.classroom.disk_store import DiskStore
-from grader.classroom.intake.archives import HAND_IN_LIMITS, MAX_FOLDERS, is_zip, items_in_zip
+from grader.classroom.intake.archives import HAND_IN_LIMITS, MAX_FOLDERS, items_in_archive
 from grader.classroom.intake.contents import item_of
 from grader.classroom.intake.items import (
     FoundNotebook,
@@ -19,7 +20,13 @@ from grader.classroom.intake.items import (
     skipped,
     tidy,
 )
-from grader.classroom.intake.unwanted import is_too_large_to_use, unwanted_file, unwanted_folder
+from grader.classroom.intake.unwanted import (
+    is_archive,
+    is_too_large_to_use,
+    may_hold_work,
+    unwanted_file,
+    unwanted_folder,
+)
 from grader.language import CourseError
 from grader.notebook.file import MAX_MEGABYTES
 
@@ -37,9 +44,16 @@ class Intake:
         before, self._known = self._known, {}
         if self._path == self._top:
             items = list(self._folder(str(self._path), (), before))
+        elif is_archive(self._path.name):
+            items = self._file(str(self._path), (), before)
         else:
-            trail = () if is_zip(self._path.name) else (tidy(self._path.name),)
-            items = self._file(str(self._path), trail, before)
+            trail = (tidy(self._path.name),)
+            unwanted = unwanted_file(trail)
+            items = (
+                [replace(unwanted, trail=())]
+                if unwanted
+                else self._file(str(self._path), trail, before)
+            )
         match items:
             case [Skipped(trail=(), reason=why)]:
                 raise CourseError("classroom.unusable", path=str(self._path), why=why)
@@ -76,7 +90,7 @@ class Intake:
         self, entry: os.DirEntry[str], trail: Trail, before: dict[_Version, list[Item]]
     ) -> Iterator[Item]:
         if entry.is_symlink():
-            yield skipped(trail, "link", lost_work=is_zip(entry.name) or ".ipynb" in entry.name)
+            yield skipped(trail, "link", lost_work=may_hold_work(entry.name))
         elif unwanted := (unwanted_folder if entry.is_dir() else unwanted_file)(trail):
             yield unwanted
         elif entry.is_dir():
@@ -102,8 +116,8 @@ class Intake:
                 return [OwnFile(trail, None)]
             if trail and facts.st_size > MAX_MEGABYTES * 2**20:
                 return [skipped(trail, "large", lost_work=True, limit=MAX_MEGABYTES)]
-            if is_zip(path.name):
-                return items_in_zip(trail, file, self._store)
+            if is_archive(path.name):
+                return items_in_archive(trail, file, self._store)
             return [item_of(trail, file.read(facts.st_size), self._store)]
 
 

@@ -9,7 +9,7 @@ from grader.store.answers import SavedAnswer
 from grader.store.identity import Identity
 
 Trail = tuple[str, ...]
-"""The names that lead to a file from the top. A zip counts as a folder."""
+"""The names that lead to a file from the top. An archive counts as a folder."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,8 @@ class FoundNotebook(Item):
     lessons: tuple[str, ...]
     language: str
     holds_key: bool
+    is_stripped: bool = False
+    """It was worked on, yet has no outputs, which is where a notebook keeps widget answers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,8 @@ class OwnFile(Item):
     digest: str | None
     """It is in the store under this, in Base64. None if it is too large."""
     holds_key: bool = False
+    lessons: tuple[str, ...] = ()
+    """Those whose exercises it names, as an export of a notebook does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +60,14 @@ class PackLabel(Item):
     """Marks a file made by `pack`."""
 
     identity: Identity
+
+
+@dataclass(frozen=True, slots=True)
+class CopyLabel(Item):
+    """Marks a copy made by `init`."""
+
+    identity: Identity | None = None
+    """Who last packed it."""
 
 
 @dataclass(frozen=True, slots=True)

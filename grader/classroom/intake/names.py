@@ -3,58 +3,27 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from functools import cache
 
 from grader.classroom.intake.items import Trail
+from grader.classroom.syllabus import number_of
 from grader.language import LANGUAGES, entry
 from grader.lessons.source import all_lessons
 
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-_CANVAS = re.compile(
-    r"(?P<name>[^_]+)_(?:LATE_)?(?P<id>[1-9]\d*)_(?P<upload>[1-9]\d*)_(?P<file>.+)"
+_ENDING = re.compile(
+    r"(?:\.(?:zip|rar|7z|tar|tgz|gz|xz|bz2|zst|ipynb|json|txt|html?|pdf|py|docx?)){1,3}$", re.I
 )
-_CANVAS_ANONYMOUS = re.compile(
-    r"(?:LATE_)?(?P<name>anon_(?P<id>[^_]+))_(?P<upload>\d+)_(?P<file>.+)"
-)
-_ENDING = re.compile(r"\.(zip|rar|7z|tar|tar\.gz|tgz|ipynb(\.json|\.txt)?)$", re.IGNORECASE)
 COLLISION = re.compile(r"\(\d+\)")
 """What a browser or a shared drive adds when a name is taken."""
 
 
-@dataclass(frozen=True)
-class PlatformAccount:
-    platform: str
-    id: str
-    name: str
-    upload: int = field(default=0, compare=False)
-    """Canvas numbers files as they arrive."""
-
-
-def account_in(name: str) -> PlatformAccount | None:
-    if found := _MOODLE.fullmatch(name):
-        return PlatformAccount("moodle", found["id"], found["name"])
-    if found := _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name):
-        # `lesson_9_2_ana.ipynb` has the same shape.
-        is_person = owner_hint((found["name"],))
-        return (
-            PlatformAccount("canvas", found["id"], found["name"], int(found["upload"][:18]))
-            if is_person
-            else None
-        )
-    return None
-
-
-def as_uploaded(name: str) -> str:
-    """A file's name without what the platform added. Canvas also numbers a name that repeats."""
-    if found := _MOODLE.fullmatch(name):
-        return found["file"] or name
-    found = _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name)
-    return re.sub(r"-\d+(?=\.\w+$)", "", found["file"]) if found else name
-
-
 def is_as_issued(name: str) -> bool:
     return any(name == f"{lesson.name}.ipynb" for lesson in all_lessons())
+
+
+def lessons_named(name: str) -> list[str]:
+    graded = (lesson.name for lesson in all_lessons() if lesson.exercise_parts)
+    return [lesson for lesson in graded if lesson in name]
 
 
 def stem(name: str) -> str:
@@ -67,6 +36,17 @@ def words(text: str) -> list[str]:
     if not letters.isascii():
         letters = "".join(c for c in letters if not unicodedata.combining(c))
     return re.findall(r"[^\W_]+", letters)
+
+
+def spelled(name: str) -> str:
+    """The same for `Pérez, Ana` and `ana_perez`."""
+    return " ".join(sorted(words(name)))
+
+
+def without_lesson(name: str, lessons: Collection[str]) -> str:
+    """`ana` for `ana-01-auto`. Any other number may be what tells two people apart."""
+    numbers = [str(number_of(lesson)).zfill(2) for lesson in lessons if len(lessons) == 1]
+    return " ".join(w for w in owner_hint((name,)).split() if w.zfill(2) not in numbers)
 
 
 def owner_hint(names: Trail, known: Collection[str] = ()) -> str:

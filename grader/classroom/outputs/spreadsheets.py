@@ -15,8 +15,8 @@ BYTE_ORDER_MARK = "\ufeff"
 
 def grade_table(class_grades: Iterable[LearnerGrades], syllabus: Syllabus) -> str:
     rows = (
-        [as_text(grades.name), grades.total, syllabus.points]
-        + [score.points for score in grades.scores.values()]
+        [as_text(grades.name), grades.total if grades.is_graded else "", syllabus.points]
+        + [score.points if grades.is_graded else "" for score in grades.scores.values()]
         for grades in class_grades
     )
     return _table(["learner", "total", "max", *syllabus.tasks], rows)

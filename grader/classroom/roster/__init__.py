@@ -1,1 +1,1 @@
-"""Fills in the instructor's own Canvas or Moodle export, so that it can be imported again."""
+"""Fills in the instructor's own list or gradebook export, so that it can be imported again."""

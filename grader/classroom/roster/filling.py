@@ -2,94 +2,70 @@
 
 import csv
 import io
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
+from heapq import nsmallest
 
 from grader.classroom.grades import LearnerGrades
-from grader.classroom.intake.learners import Learner
-from grader.classroom.intake.names import owner_hint, words
 from grader.classroom.outputs.spreadsheets import BYTE_ORDER_MARK, as_text
-from grader.classroom.roster.table import NAME_COLUMNS, Roster, Row
+from grader.classroom.roster.matching import Matcher
+from grader.classroom.roster.sheets import Row
+from grader.classroom.roster.table import NAME_COLUMNS, Roster, number
 from grader.language import Message
 
-_ID_COLUMNS = {"canvas": "id", "moodle": "participant"}
-_Index = dict[tuple[str, str], set[int]]
+MOST_NAMED = 5
 
 
 def filled(
     roster: Roster, class_grades: Sequence[LearnerGrades], points: int
 ) -> tuple[str, list[Message]]:
     """The file to import, and what to know before importing it."""
-    people = {at: row for at, row in enumerate(roster.rows) if roster.is_person(row)}
-    index: _Index = defaultdict(set)
-    for at, row in people.items():
-        for key in _keys(roster, row):
-            index[key].add(at)
-    candidates = [(grades, _rows_for(grades.learner, roster, index)) for grades in class_grades]
-    claims = defaultdict(list)
-    for grades, found in candidates:
-        for at in found:
-            claims[at].append(grades)
-
+    matcher, column = Matcher(roster), roster.columns["grade"]
+    matches = [(grades, matcher.match(grades.learner)) for grades in class_grades]
+    claims = Counter(at for _, match in matches for at in match.rows)
     rows, problems, count = [list(row) for row in roster.rows], [], 0
-    for grades, found in candidates:
-        about = {"name": grades.name, "points": grades.total}
-        if not found:
+    named: set[int] = set()
+    for grades, match in matches:
+        about = {"name": grades.name, "points": grades.total, "is_graded": grades.is_graded}
+        fitting = nsmallest(MOST_NAMED, match.rows | match.others)
+        names = "; ".join(roster.name(rows[at]) for at in fitting)
+        named.update(match.rows if match.is_sure else fitting)
+        if not fitting:
             problems.append(Message("roster.not-listed", about))
-        elif len(found) > 1 or len(claims[min(found)]) > 1:
-            problems.append(Message("roster.ambiguous", about))
+        elif not match.is_sure or any(claims[at] > 1 for at in match.rows):
+            problems.append(Message("roster.ambiguous", about | {"rows": names}))
+        elif grades.doubts or not grades.is_graded:
+            problems.append(Message("roster.in-doubt", about | {"name": names}))
         else:
-            row = rows[min(found)]
-            row[roster.columns["grade"]] = _grade(grades.total, points, roster.most(row))
-            count += 1
-    absent = [roster.name(row) for at, row in people.items() if at not in claims]
+            for row in (rows[at] for at in sorted(match.rows)):
+                old, new = roster.grade(row), _scaled(grades.total, points, roster.most(row))
+                if number(old) == number(new):
+                    count += 1
+                elif not old or (roster.may_replace and number(old) is not None):
+                    row[column] = new
+                    count += 1
+                else:
+                    values = {"name": roster.name(row), "old": old, "new": new}
+                    key = "roster.not-a-number" if number(old) is None else "roster.kept"
+                    problems.append(Message(key, values))
+    absent = [roster.name(row) for at, row in roster.people.items() if at not in named]
     problems += [Message("roster.no-hand-in", {"name": name}) for name in absent]
+    most = roster.most(next(iter(roster.people.values())))
+    if roster.points_row is not None and not rows[roster.points_row][column].strip():
+        rows[roster.points_row][column] = most or str(points)  # Canvas takes the scale from here.
     summary = {
         "count": count,
-        "people": len(people),
-        "column": roster.header[roster.columns["grade"]],
+        "people": len(roster.people),
+        "column": roster.header[column],
         "points": points,
-        "most": roster.most(next(iter(people.values()))),
+        "most": most,
     }
     return _written(roster, rows), [Message("roster.filled", summary), *problems]
 
 
-def _keys(roster: Roster, row: Row) -> Iterator[tuple[str, str]]:
-    for platform, column in _ID_COLUMNS.items():
-        if number := re.search(r"\d+", roster.cell(row, column)):
-            yield platform, number[0]
-    name, email = roster.name(row), roster.cell(row, "email")
-    login = roster.cell(row, "login")
-    for spelling in (name, email, email.partition("@")[0], login, login.partition("@")[0]):
-        if spelled := _spelled(spelling):
-            yield "name", spelled
-    if last := roster.cell(row, "last") or name.rpartition(",")[0]:  # As Canvas names its files.
-        first = roster.cell(row, "first") or name.rpartition(",")[2]
-        yield "name", "".join(words(f"{last} {first}"))
-
-
-def _rows_for(learner: Learner, roster: Roster, index: _Index) -> set[int]:
-    """An id settles it: two people can have one name."""
-    if (account := learner.account) and _ID_COLUMNS[account.platform] in roster.columns:
-        return index.get((account.platform, account.id), set())
-    for name in learner.known_as:
-        # A loose notebook's name may also hold its lesson's.
-        for spelling in (name, re.sub(r"\b\d\d?\b", "", owner_hint((name,)))):
-            if found := index.get(("name", _spelled(spelling))):
-                return found
-    return set()
-
-
-def _spelled(name: str) -> str:
-    """The same for `Pérez, Ana` and `ana_perez`."""
-    return " ".join(sorted(words(name)))
-
-
-def _grade(total: int, points: int, most: str) -> str:
-    scale = Decimal(most.replace(",", ".") or 0)
-    if not scale:
+def _scaled(total: int, points: int, most: str) -> str:
+    if not (scale := number(most)):
         return str(total)
     grade = str((total * scale / points).quantize(Decimal("0.01"), ROUND_HALF_UP))
     return grade.replace(".", ",") if "," in most else grade
@@ -101,5 +77,5 @@ def _written(roster: Roster, rows: list[Row]) -> str:
         for at in (roster.columns[name] for name in NAME_COLUMNS if name in roster.columns):
             row[at] = as_text(row[at])
     text = io.StringIO()
-    csv.writer(text, delimiter=roster.delimiter).writerows([roster.header, *rows])
-    return BYTE_ORDER_MARK + text.getvalue()
+    csv.writer(text, delimiter=roster.sheet.delimiter).writerows([roster.header, *rows])
+    return BYTE_ORDER_MARK * roster.sheet.has_byte_order_mark + text.getvalue()
