@@ -5,6 +5,7 @@ import inspect
 import textwrap
 from collections.abc import Collection
 from difflib import SequenceMatcher
+from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -50,8 +51,13 @@ def wrong_shape(exercise: CodeExercise, answer: object) -> Message | None:
 
 def is_starter(namespace: dict[str, Any], starter: str) -> bool:
     """Whether all that the starter defines is still as given. This never decides a pass."""
-    given = [node for node in ast.parse(starter).body if _defined_name(node)]
+    given = _definitions(starter)
     return bool(given) and all(_unchanged(node, namespace) for node in given)
+
+
+@cache
+def _definitions(starter: str) -> list[ast.stmt]:
+    return [node for node in ast.parse(starter).body if _defined_name(node)]
 
 
 def _unchanged(node: ast.stmt, namespace: dict[str, Any]) -> bool:

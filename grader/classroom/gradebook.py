@@ -12,7 +12,7 @@ import psutil
 from pydantic import TypeAdapter
 
 from grader.classroom.disk_store import DiskStore
-from grader.classroom.grades import LearnerGrades, MarkSources, grades_of
+from grader.classroom.grades import LearnerGrades, Marked, grades_of
 from grader.classroom.intake.folders import Intake
 from grader.classroom.intake.items import Item, Skipped
 from grader.classroom.intake.learners import Learner, learners_of
@@ -35,10 +35,10 @@ class _HandIn:
 
 
 class Gradebook:
-    def __init__(self, path: Path, out: Path, syllabus: Syllabus, *, confined: bool) -> None:
+    def __init__(self, path: Path, out: Path, syllabus: Syllabus, launcher: Launcher) -> None:
         self._name, self._syllabus = path.name, syllabus
         self._store = DiskStore()
-        self._launcher = Launcher(confined=confined)  # It loads the SDK while we read.
+        self._launcher = launcher
         self._runner, self._pool = Runner(self._launcher), ThreadPoolExecutor(_children_at_once())
         self._intake = Intake(path, out, self._store)
         self._items: list[Item] | None = None
@@ -77,7 +77,7 @@ class Gradebook:
             self._forget_old_versions()
         return changed
 
-    def finished(self, within: float | None = None) -> Iterator[tuple[LearnerGrades, MarkSources]]:
+    def finished(self, within: float | None = None) -> Iterator[tuple[LearnerGrades, Marked]]:
         """Each learner as their checks end, until all have or that many seconds are up."""
         with suppress(TimeoutError):
             for future in as_completed(list(self.running), within):
@@ -89,9 +89,9 @@ class Gradebook:
                     (each, _MARKS.validate_json(self._store[f"marks {each.key}"]))
                     for each in hand_in.notebooks
                 ]
-                grades, work = grades_of(hand_in.learner, marked, hand_in.left_out, self._syllabus)
+                grades = grades_of(hand_in.learner, marked, hand_in.left_out, self._syllabus)
                 self._class_grades[grades.name] = grades
-                yield grades, work
+                yield grades, marked
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)

@@ -88,26 +88,25 @@ class LearnerGrades:
         return [file.path for file in files if file.holds_key]
 
 
+Marked = Sequence[tuple[ChosenNotebook, NotebookMarks | None]]
+"""Each of a learner's notebooks, with its marks unless it could not be run."""
 MarkSources = dict[str, tuple[Mark, ChosenNotebook, NotebookMarks]]
 """For each exercise that was handed in: the mark that counts, and where it came from."""
 
 
-def grades_of(
-    learner: Learner,
-    marked: Sequence[tuple[ChosenNotebook, NotebookMarks | None]],
-    left_out: list[Skipped],
-    syllabus: Syllabus,
-) -> tuple[LearnerGrades, MarkSources]:
+def marks_that_count(marked: Marked, syllabus: Syllabus) -> MarkSources:
     work: MarkSources = {}
-    for chosen, marks in marked:
-        counted = {task.id for lesson in chosen.lessons for task in syllabus.lessons[lesson]}
-        for mark in marks.marks if marks else ():
-            if (
-                marks
-                and mark.id in counted
-                and (mark.id not in work or mark.merit > work[mark.id][0].merit)
-            ):
+    for chosen, marks in [(chosen, marks) for chosen, marks in marked if marks]:
+        for mark in (mark for mark in marks.marks if mark.id in syllabus.tasks):
+            if mark.id not in work or mark.merit > work[mark.id][0].merit:
                 work[mark.id] = mark, chosen, marks
+    return work
+
+
+def grades_of(
+    learner: Learner, marked: Marked, left_out: list[Skipped], syllabus: Syllabus
+) -> LearnerGrades:
+    work = marks_that_count(marked, syllabus)
     used = {id(chosen) for _, chosen, _ in work.values()}
     unused = [
         skipped(chosen.notebook.trail, "no-better" if marks else "unchecked", lost_work=not marks)
@@ -122,7 +121,7 @@ def grades_of(
     best = {exercise: mark for exercise, (mark, _, _) in work.items()}
     left_out = with_exports(learner, left_out, best, syllabus) + unused
     doubts = tuple(doubts_of(learner, marked, left_out, best, syllabus))
-    return LearnerGrades(learner, _language(work), scores, left_out, doubts), work
+    return LearnerGrades(learner, _language(work), scores, left_out, doubts)
 
 
 def _score(mark: Mark | None, misses: int) -> MarkSummary:

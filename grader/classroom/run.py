@@ -12,6 +12,7 @@ from grader.classroom.roster.table import Roster
 from grader.classroom.syllabus import Syllabus
 from grader.language import CourseError, Message
 from grader.replay.child import sandbox
+from grader.replay.child.launch import Launcher
 
 WATCH_SECONDS = 2.0
 FIRST_SECONDS = 30.0
@@ -25,8 +26,8 @@ class Plan:
     path: Path
     out: Path
     syllabus: Syllabus
+    launcher: Launcher
     roster: Roster | None = None
-    confined: bool = True
     hide_names: bool = False
 
 
@@ -44,8 +45,8 @@ class Run:
 
     def finish(self, advance: Callable[[], None]) -> list[Message]:
         """Returns what the instructor should be told."""
-        for grades, work in self._book.finished():
-            self._folder.keep(grades, work)
+        for grades, marked in self._book.finished():
+            self._folder.keep(grades, marked)
             advance()
         return self.publish()
 
@@ -56,8 +57,8 @@ class Run:
             next_look = time.monotonic() + WATCH_SECONDS
             try:
                 stale |= self._book.look()
-                for grades, work in self._book.finished(within=patience):
-                    self._folder.keep(grades, work)
+                for grades, marked in self._book.finished(within=patience):
+                    self._folder.keep(grades, marked)
                     stale = True
                 patience = WATCH_SECONDS
                 if stale or time.monotonic() >= due:
@@ -78,7 +79,7 @@ def grading(plan: Plan) -> Iterator[Run]:
     with ExitStack() as stack:
         folder = OutputFolder(plan.out, plan.syllabus, plan.roster, hide_names=plan.hide_names)
         stack.enter_context(closing(folder))
-        book = Gradebook(plan.path, plan.out, plan.syllabus, confined=plan.confined)
+        book = Gradebook(plan.path, plan.out, plan.syllabus, plan.launcher)
         yield Run(plan, stack.enter_context(closing(book)), folder)
 
 
@@ -87,7 +88,7 @@ def _refuse_if_unsafe(plan: Plan) -> None:
         raise CourseError("replay.no-such-path", path=str(plan.path))
     if plan.path.is_relative_to(plan.out / "feedback") or plan.path == plan.out:
         raise CourseError("classroom.same-folder", out=str(plan.out))
-    if not plan.confined:
+    if not plan.launcher.confined:
         return
     if why := sandbox.missing():
         raise CourseError("classroom.sandbox.missing", why=Message(why))

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -64,6 +64,11 @@ def grade(
     lang: str | None,
     no_sandbox: bool,
 ) -> None:
+    from grader.replay.child.launch import Launcher
+
+    # It comes first, so that it loads the SDK while the rest is imported and read.
+    launcher = click.get_current_context().with_resource(closing(Launcher(confined=not no_sandbox)))
+
     from grader.classroom.roster.table import read_roster
     from grader.classroom.run import Plan, grading
     from grader.classroom.syllabus import Syllabus
@@ -77,10 +82,12 @@ def grade(
         out,
         Syllabus.of(lessons),
         roster=read_roster(roster, column, out_of) if roster else None,
-        confined=not no_sandbox,
+        launcher=launcher,
         hide_names=hide_names,
     )
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Workers get ended either way.
+    signal.signal(
+        signal.SIGTERM, signal.default_int_handler
+    )  # Child processes get ended either way.
     with grading(plan) as run:
         if no_sandbox:
             tell(Message("classroom.sandbox.off"), err=True)

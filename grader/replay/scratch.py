@@ -42,7 +42,8 @@ def scratch_copy(work: SavedWork, *, is_confined: bool) -> Iterator[None]:
         stack.enter_context(patch.dict(os.environ))
         stack.enter_context(patch.object(sys, "path", [*sys.path, str(folder)]))
         stack.enter_context(patch.object(tempfile, "tempdir", str(top)))
-        stack.callback(_forget_modules, set(sys.modules), top)
+        if work.files:
+            stack.callback(_forget_modules, set(sys.modules), top)
         if not is_confined:  # The sandbox does the same, and cannot be got round.
             _audit()
             _writable.append(top)

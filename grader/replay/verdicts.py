@@ -16,7 +16,7 @@ from grader.language import LANGUAGES, Message, speaking
 from grader.lessons.source import lesson_named
 from grader.lessons.tasks import Task, all_tasks, task_named
 from grader.notebook.needs import needed
-from grader.notebook.programs import Statement, parse_cell, statements_of
+from grader.notebook.programs import Statement, statements_of
 from grader.notebook.recognise import defines, deletes
 from grader.replay.marks import Mark, NotebookMarks
 from grader.replay.scratch import scratch_copy
@@ -97,7 +97,9 @@ class Replay:
                 continue
             if failure := self._step(f"cell:{number}", self.shell.run, source, statements):
                 self.failures[number] = failure
-            has_magics = parse_cell(source)[0] != source  # They change the numbers of its lines.
+            has_magics = any(
+                "get_ipython" in each.reads for each in statements
+            )  # Lines then shift.
             lines = source.split("\n")[: None if has_magics else statements[-1].node.end_lineno]
             self.code_run[number] = presentable("\n".join(lines))
             for check in self.checks.values():

@@ -24,7 +24,7 @@ from grader.classroom.syllabus import Syllabus
 from grader.lessons.cells import cells_of
 from grader.lessons.source import all_lessons, lesson_named
 from grader.lessons.tasks import task_named
-from tests.benchmarks.timing import Row, timed
+from tests.benchmarks.timing import Row, median_time, timed
 from tests.browser.chromium import chromium
 from tests.classroom.hand_ins import AUTO, LOOP, read_csv, write
 from tests.classroom.hub import FirstLesson, running_hub
@@ -32,6 +32,7 @@ from tests.classroom.hub import FirstLesson, running_hub
 CLASS = os.environ.get("BENCH_CLASS", "100")
 COURSES = os.environ.get("BENCH_COURSES", "100 1000")
 HUB = os.environ.get("BENCH_HUB", "4")
+GRADE = [sys.executable, "-m", "grader", "grade", "class", "--out", "out"]
 
 
 def measure():
@@ -68,7 +69,10 @@ def against_nbgrader(folder, size, lesson):
         write(course, {f"source/lesson/{lesson}.ipynb": nbgrader_source(lesson)})
     nbgrader(courses, "generate_assignment", "lesson")
 
-    ours, _ = grade(folder, "--lessons", lesson)
+    command = [*GRADE, "--lessons", lesson]
+    ours = median_time(
+        lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True), 3
+    )
     theirs = timed(lambda: nbgrader(courses, "autograde", "lesson"))
 
     nbgrader(courses, "export")
@@ -177,11 +181,10 @@ def nbgrader(courses, *arguments):
             assert done.returncode == 0, done.stderr
 
 
-def grade(folder, *options):
+def grade(folder):
     """The seconds that the whole command takes, and its peak memory without and with workers."""
-    command = [sys.executable, "-m", "grader", "grade", "class", "--out", "out", *options]
     started, own, everything = time.perf_counter(), 0, 0
-    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    process = psutil.Popen(GRADE, cwd=folder, stdout=subprocess.DEVNULL)
     while True:
         with suppress(psutil.TimeoutExpired):
             assert process.wait(0.25) == 0

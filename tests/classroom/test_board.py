@@ -37,7 +37,7 @@ def browser():
 def publish(out, class_grades, syllabus=LESSON, *, live=False):
     with closing(OutputFolder(out, syllabus, None, hide_names=True)) as folder:
         for each in class_grades:
-            folder.keep(each, {})
+            folder.keep(each, [])
         folder.publish(class_grades, [], live=live)
     return (out / "report.html").read_text(encoding="utf-8")
 

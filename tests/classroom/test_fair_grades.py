@@ -120,7 +120,6 @@ def each_notebook_is_run_once():
     known = dict(zip((str(work.cells) for work in works), Runner(None).marks(works), strict=True))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(gradebook, "Runner", Remembering)
-        patch.setattr(gradebook, "Launcher", Remembering)
         yield
 
 
@@ -152,7 +151,7 @@ def test_each_cell_is_right_or_untouched_and_explained(
             owners[path] = who
     folder = write(tmp_path_factory.mktemp("class"), {"roster.csv": top.encode(encoding)})
     path = write(folder / "class", files | {"index.html": b""})
-    with closing(gradebook.Gradebook(path, folder / "out", SYLLABUS, confined=False)) as book:
+    with closing(gradebook.Gradebook(path, folder / "out", SYLLABUS, Remembering())) as book:
         book.look()
         list(book.finished())
         class_grades, left_out = book.class_grades, book.left_out

@@ -31,7 +31,8 @@ def shown(request):
     def text_of(exercise, answer, doubts=(), **ran):
         mark = Mark.of(exercise, Verdict(Status.FAILED, Message("rules.no-return")), answer)
         chosen = ChosenNotebook(FoundNotebook(("a.ipynb",), "", (), "en", False), "", [])
-        work = {exercise: (mark, chosen, NotebookMarks(marks=[mark], **ran))}
+        won_nothing = NotebookMarks(marks=[mark], code_run={1: "in_a_duplicate = 1"})
+        work = [(chosen, NotebookMarks(marks=[mark], **ran)), (chosen, won_nothing)]
         return Markup(request.param(grades("Ana", COURSE, doubts=doubts), work, COURSE)).striptags()
 
     return text_of
@@ -51,7 +52,8 @@ def test_all_code_that_ran_has_its_cell_and_line_numbers(shown):
     text = shown("auto-split", answer, code_run=code_run, modules={"<i>.py": f"a = 1\r\n{key!r}"})
     assert "2 def split_reply(reply): 3 ' ' 4 pass a.ipynb · Cell 9" in text
     assert "Cell 2 1 x = '</pre><b>' Cell 9 1 2 def" in text
-    assert text.endswith("The rest is in the file. <i>.py 1 a = 1 2 '•••'")
+    assert "The rest is in the file. <i>.py 1 a = 1 2 '•••'" in text
+    assert text.endswith("in_a_duplicate = 1")
 
 
 def test_a_doubt_is_shown(shown):
@@ -66,4 +68,4 @@ def test_work_that_was_not_read_is_a_dash_and_no_part_of_the_average():
     assert f"<b>2</b> of {COURSE.points} points on average" in report
     assert re.findall(r'<th class="total">(.*?)</th>', report) == ["2", "? –"]
     assert "Bo</button>: No cell defines <code>&lt;b&gt;</code>" in report
-    assert f"– of {COURSE.points} points" in pages.feedback(bo, {}, COURSE)
+    assert f"– of {COURSE.points} points" in pages.feedback(bo, [], COURSE)

@@ -32,7 +32,7 @@ def out(tmp_path):
 def run(out, *, roster=None, hide_names=False):
     roster = roster and read_roster(out.parent / roster)
     with closing(OutputFolder(out, LESSON, roster, hide_names=hide_names)) as folder:
-        folder.keep(learner := grades("Wilhelmina", LESSON), {})
+        folder.keep(learner := grades("Wilhelmina", LESSON), [])
         return [message.key for message in folder.publish([learner], [], live=False)]
 
 

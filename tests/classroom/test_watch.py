@@ -5,6 +5,7 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.run import Plan, grading
 from grader.classroom.syllabus import Syllabus
 from grader.lessons.tasks import task_named
+from grader.replay.child.launch import Launcher
 from grader.replay.runner import Runner
 from tests.classroom.hand_ins import (
     AUTO,
@@ -45,7 +46,8 @@ def test_the_board_follows_the_folder_and_regrades_only_what_changed(tmp_path, m
         "Xavier/blank.ipynb": notebook(LOOP, solved=False),
     }
     board = Graded(tmp_path / "board", 0, "")  # Inside the folder that is watched.
-    plan = Plan(tmp_path, board.out, Syllabus.of(), confined=not SANDBOX_IF_ANY, hide_names=True)
+    launcher = Launcher(confined=not SANDBOX_IF_ANY)
+    plan = Plan(tmp_path, board.out, Syllabus.of(), launcher, hide_names=True)
     with grading(plan) as watching:
         news = watching.watch()
         until(lambda _: board.totals == {})

@@ -187,7 +187,7 @@ class Learner(RuleBasedStateMachine):
     def pack(self):
         total = sum(self.points.values())
         assert f" {total}/98 " in self.command("pack", self.copy, "--name", "Ana")
-        with patch("grader.classroom.gradebook.Launcher", lambda **_: self.launcher):
+        with patch("grader.replay.child.launch.Launcher", lambda **_: self.launcher):
             graded = grade(self.copy / "hand-in-Ana.zip", self.scratch / "out", *SANDBOX_IF_ANY)
         assert {name: int(graded.rows["Ana"][name]) for name in EXERCISES} == self.points
         assert graded.totals == {"Ana": total}

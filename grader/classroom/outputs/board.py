@@ -77,6 +77,6 @@ def _tile(grades: LearnerGrades, ids: Sequence[str], number: int) -> Tile:
     passed = sum(grades.scores[exercise].status == Status.PASSED for exercise in ids)
     return Tile(
         number,
-        100 * passed // len(ids) if insights.is_graded(grades) else None,
+        100 * passed // len(ids) if grades.is_graded else None,
         next((exercise for exercise in reversed(ids) if grades.scores[exercise].stuck), ""),
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from grader.classroom.disk_store import DiskStore
-from grader.classroom.grades import LearnerGrades, MarkSources
+from grader.classroom.grades import LearnerGrades, Marked
 from grader.classroom.intake.items import Skipped
 from grader.classroom.notices import notices_of
 from grader.classroom.outputs import pages, spreadsheets
@@ -42,10 +42,10 @@ class OutputFolder:
                 self._claim()
         self._details, self._unwritten = DiskStore(), DiskStore()
 
-    def keep(self, grades: LearnerGrades, work: MarkSources) -> None:
+    def keep(self, grades: LearnerGrades, marked: Marked) -> None:
         """Takes a learner's code and feedback, which `publish` will need."""
-        self._details[grades.name] = pages.packed_details(grades, work, self._syllabus)
-        self._unwritten[grades.name] = pages.feedback(grades, work, self._syllabus)
+        self._details[grades.name] = pages.packed_details(grades, marked, self._syllabus)
+        self._unwritten[grades.name] = pages.feedback(grades, marked, self._syllabus)
 
     def publish(
         self, class_grades: Sequence[LearnerGrades], left_out: Sequence[Skipped], *, live: bool
@@ -72,7 +72,8 @@ class OutputFolder:
             self._write_feedback(record, class_grades)
             for name, text in tables.items():
                 self._write_table(record, self._out / name, text.encode(errors="replace"))
-        summary = {"count": len(class_grades), "skipped": len(left_out), "out": str(self._out)}
+        count = sum(grades.is_graded for grades in class_grades)
+        summary = {"count": count, "skipped": len(left_out), "out": str(self._out)}
         return [*notices, Message("classroom.done", summary)]
 
     def close(self) -> None:

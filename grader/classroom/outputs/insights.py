@@ -57,12 +57,8 @@ class Poll:
     answered: int
 
 
-def is_graded(grades: LearnerGrades) -> bool:
-    return not grades.is_empty
-
-
 def average(class_grades: Sequence[LearnerGrades]) -> int | None:
-    totals = [grades.total for grades in class_grades if is_graded(grades)]
+    totals = [grades.total for grades in class_grades if grades.is_graded]
     return round(sum(totals) / len(totals)) if totals else None
 
 

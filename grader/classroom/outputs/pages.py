@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from grader.checking.exercise import WidgetExercise
-from grader.classroom.grades import LearnerGrades, MarkSources
+from grader.classroom.grades import LearnerGrades, Marked, marks_that_count
 from grader.classroom.intake.items import Skipped
 from grader.classroom.outputs import insights
 from grader.classroom.outputs.board import screens
@@ -28,14 +28,14 @@ from grader.views import render
 OPENING = "<!doctype html>\n<!-- Written by tool-choice grade, which may replace it. -->\n"
 
 
-def feedback(grades: LearnerGrades, work: MarkSources, syllabus: Syllabus) -> str:
+def feedback(grades: LearnerGrades, marked: Marked, syllabus: Syllabus) -> str:
     with speaking(grades.language):
-        return OPENING + _work("feedback", grades, work, syllabus)
+        return OPENING + _work("feedback", grades, marked, syllabus)
 
 
-def packed_details(grades: LearnerGrades, work: MarkSources, syllabus: Syllabus) -> str:
+def packed_details(grades: LearnerGrades, marked: Marked, syllabus: Syllabus) -> str:
     """The report unpacks one learner's at a click, so that a large class still opens at once."""
-    markup = _work("work", grades, work, syllabus)
+    markup = _work("work", grades, marked, syllabus)
     return base64.b64encode(gzip.compress(markup.encode(), compresslevel=6, mtime=0)).decode()
 
 
@@ -103,13 +103,12 @@ def _page(name: str, **values: Any) -> Iterator[str]:
     )
 
 
-def _work(name: str, grades: LearnerGrades, work: MarkSources, syllabus: Syllabus) -> str:
-    notebooks = {id(marks): (chosen.notebook, marks) for _, chosen, marks in work.values()}
+def _work(name: str, grades: LearnerGrades, marked: Marked, syllabus: Syllabus) -> str:
     page = _environment().get_template(f"{name}.html")
     return page.render(
         grades=grades,
-        work=work,
-        notebooks=notebooks.values(),
+        work=marks_that_count(marked, syllabus),
+        notebooks=[(chosen.notebook, marks) for chosen, marks in marked if marks],
         syllabus=syllabus,
         for_instructor=name == "work",
         language=current_language(),
@@ -190,5 +189,4 @@ def _environment() -> Environment:
         "cell_of": _cell_of,
     }
     environment.filters |= {"prose": lru_cache(512)(render.prose), "number": number_of}
-    environment.tests["graded"] = insights.is_graded
     return environment
