@@ -3,6 +3,7 @@
 import csv
 import io
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -113,9 +114,6 @@ def each_notebook_is_run_once():
         def marks(self, notebooks):
             return [known[str(work.cells)] for work in notebooks]
 
-        def close(self):
-            pass
-
     works = [SavedWork.of(parse_notebook(content, "")) for content, _ in WORK.values()]
     known = dict(zip((str(work.cells) for work in works), Runner(None).marks(works), strict=True))
     with pytest.MonkeyPatch.context() as patch:
@@ -151,7 +149,7 @@ def test_each_cell_is_right_or_untouched_and_explained(
             owners[path] = who
     folder = write(tmp_path_factory.mktemp("class"), {"roster.csv": top.encode(encoding)})
     path = write(folder / "class", files | {"index.html": b""})
-    with closing(gradebook.Gradebook(path, folder / "out", SYLLABUS, Remembering())) as book:
+    with closing(gradebook.Gradebook(path, folder / "out", SYLLABUS, Mock())) as book:
         book.look()
         list(book.finished())
         class_grades, left_out = book.class_grades, book.left_out
