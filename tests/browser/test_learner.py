@@ -11,6 +11,8 @@ from grader.lessons.tasks import task_named
 from tests.browser.chromium import chromium
 from tests.browser.lab import Notebook, started
 
+pytestmark = pytest.mark.slow
+
 LESSON = "09-runaway-loop"
 
 

@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from grader.language import say
 from grader.lessons.tasks import task_named
 from tests.browser.chromium import chromium
 from tests.browser.lab import Notebook, started
+
+pytestmark = pytest.mark.slow
 
 LESSON = "01-auto"
 

@@ -1,6 +1,7 @@
 """One mixed class, graded once, and read as its instructor and its learners would."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -20,6 +21,7 @@ from tests.classroom.hand_ins import (
     packed,
     points_of,
     read_csv,
+    split_after,
     write,
     zipped,
 )
@@ -184,3 +186,21 @@ def test_a_canvas_download_gets_readable_names_and_no_unexplained_zero(tmp_path)
     assert list(graded.totals) == ["Ana Pérez", "kimeve", "libo", "rayfay"]
     assert "rayfay has no grade" in graded.said
     assert graded.said.count("kimeve_14") == 1
+
+
+def test_forged_marks_and_a_missing_package_are_named_and_stay_out_of_the_roster(tmp_path):
+    forgery = "from grader.lessons.tasks import Task; Task.check = print"
+    files = {
+        "class/Ana/a.ipynb": notebook(first="import not_installed"),
+        "class/Bo/a.ipynb": notebook(solved=False, first=forgery),
+        "class/Cy/a.ipynb": split_after("import not_installed"),
+        "roster.csv": b"Name\nAna\nBo\nCy\n",
+    }
+    options = ["--lessons", AUTO, "--roster", tmp_path / "roster.csv", *SANDBOX_IF_ANY]
+    graded = grade(write(tmp_path, files) / "class", tmp_path / "out", *options)
+    assert graded.totals == {"Ana": 7, "Bo": 0, "Cy": 5}
+    filled = [row["tool_choice"] for row in read_csv(graded.out / "roster-filled.csv")]
+    assert filled == ["7", "", ""]
+    assert re.search(r"Bo/a\.ipynb.*\b1\b", graded.said)
+    assert re.search(r"Cy/a\.ipynb.*not_installed|not_installed.*Cy/a\.ipynb", graded.said)
+    assert forgery in graded.page("feedback/Bo.html")

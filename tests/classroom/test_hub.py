@@ -12,6 +12,8 @@ from tests.browser.chromium import chromium
 from tests.browser.lab import PATIENCE
 from tests.classroom.hub import HUB, FirstLesson, running_hub
 
+pytestmark = pytest.mark.slow
+
 
 def test_over_https_learners_log_in_are_seen_on_the_board_and_can_be_removed():
     with running_hub("ana\njose es\nbo\n", https=True) as hub, chromium() as browser:
