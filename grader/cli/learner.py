@@ -30,6 +30,8 @@ def _prepare(folder: Path, lang: str | None, workshop: bool | None = None) -> st
 @click.option("--no-browser", is_flag=True, help=help_text("cli.start.no-browser"))
 @click.option("--live", is_flag=True, help=help_text("live.start-option"))
 def start(folder: Path, lang: str | None, port: int, no_browser: bool, live: bool) -> None:
+    # jsonschema loads this optional checker of a format that Jupyter never uses, in up to 4 s.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from grader.workspace.lab import open_lab
 
     language = _prepare(folder, lang)

@@ -73,7 +73,7 @@ def _batch(trial: Trial, *, size: int, failing: dict[int, type[Exception]], stop
 
 
 def _well_formed(trial: Trial, message: object) -> Json:
-    """The slips for which the API's own error would point the wrong way."""
+    """The mistakes for which the API's own error would point the wrong way."""
     if not (isinstance(message, dict) and message.get("role") == "user"):
         trial.fail("not-a-message", got=brief(message))
     results = message.get("content")
