@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 from grader.checking.code import check_code
@@ -40,15 +41,16 @@ class Task:
         if not isinstance(exercise, CodeExercise):
             return check_widget(exercise, widget_answer)
         starters = [self.starter(language) for language in LANGUAGES]
-        return check_code(exercise, namespace, starters, self._lesson_names())
+        return check_code(exercise, namespace, starters, _names_in(self.lesson, current_language()))
 
-    def _lesson_names(self) -> set[str]:
-        language = current_language()
-        given = self.lesson.demonstrations(language) + [
-            task.starter(language) for task in tasks_of(self.lesson) if task.part.kind == "exercise"
-        ]
-        defined = re.findall(r"^(?:def (\w+)|(\w+) *[=:])", "\n".join(given), re.MULTILINE)
-        return {name for pair in defined for name in pair}
+
+@cache
+def _names_in(lesson: Lesson, language: str) -> set[str]:
+    given = lesson.demonstrations(language) + [
+        task.starter(language) for task in tasks_of(lesson) if task.part.kind == "exercise"
+    ]
+    defined = re.findall(r"^(?:def (\w+)|(\w+) *[=:])", "\n".join(given), re.MULTILINE)
+    return {name for pair in defined for name in pair}
 
 
 def tasks_of(lesson: Lesson) -> list[Task]:

@@ -1,6 +1,7 @@
 """The panel of a code exercise, and what the panel of a widget exercise builds on."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +13,6 @@ from grader.checking.verdict import Status, Verdict
 from grader.language import Message
 from grader.lessons.tasks import answer_names
 from grader.notebook.recognise import defines
-from grader.store.files import write_atomically
 from grader.store.hints import OpenHints, hints_path
 from grader.views import render
 from grader.widgets import storage
@@ -21,6 +21,7 @@ from grader.widgets.help import Help
 from grader.workspace.reset import notebooks_of, reset_exercise
 
 Event = dict[str, Any]
+_REGIONS = ("question", "form", "buttons", "verdict", "help", "requests")
 
 
 class Panel(Frame):
@@ -61,10 +62,9 @@ class Panel(Frame):
         storage.note_attempt(self.task.id, verdict)
         return verdict
 
-    def draw(self) -> None:
+    def draw(self, names: Sequence[str] = _REGIONS) -> None:
         self.help.passed = self.verdict is not None and self.verdict.passed
         values = self.values() | {"can_reset": self._can_reset, "confirming": self._is_confirming}
-        names = ("question", "form", "buttons", "verdict", "help", "requests")
         self.fill(problem="", **{name: render.html(name, **values, live=True) for name in names})
         if self._saved_view:
             self._saved_view.update(self.saved_output(), raw=True, metadata=self._owner)
@@ -95,11 +95,15 @@ class Panel(Frame):
             self.draw()
 
     def on_hint(self, event: Event) -> None:
-        self.help.hints_open += self.help.more_hints
+        if not self.help.more_hints:
+            return
+        self.help.hints_open += 1
         record = OpenHints(count=self.help.hints_open).model_dump_json()
         with suppress(OSError):
-            write_atomically(hints_path(storage.copy(), self.task.id), record)
-        self.draw()
+            path = hints_path(storage.copy(), self.task.id)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(record, encoding="utf-8")  # A damaged one only closes the hints.
+        self.draw(("buttons", "help"))
 
     def on_solution(self, event: Event) -> None:
         self.help.solution_asked = True

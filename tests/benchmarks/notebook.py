@@ -107,6 +107,11 @@ def first_checks(scratch):
         yield Row("One of the slowest two", checks[name], note=f"`{name}`")
 
 
+def first_hint(panel):
+    panel.help.hints_open = 0
+    panel.handle({"action": "hint"})
+
+
 def panels(scratch):
     """From the click to the HTML that the kernel sends back."""
     times = {"Opening a panel": {}, "Check, in a widget exercise": {}, "A hint": {}}
@@ -117,7 +122,7 @@ def panels(scratch):
             times["Opening a panel"][task.id] = median_time(
                 lambda task=task: panel_for(task.id, {}).open()
             )
-            times["A hint"][task.id] = median_time(partial(panel.handle, {"action": "hint"}))
+            times["A hint"][task.id] = median_time(partial(first_hint, panel))
             if task.part.kind == "widget":
                 for field in task.exercise.fields:
                     if field.kind == "one":
