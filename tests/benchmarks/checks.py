@@ -16,6 +16,7 @@ from grader.lessons.source import all_lessons
 from grader.lessons.tasks import all_tasks, tasks_of
 from grader.practice.exchange import ExchangeLog
 from grader.replay.shell import Shell
+from grader.store.settings import Settings, save_settings
 from tests.benchmarks.practice import mock_client
 from tests.benchmarks.timing import Row, median_time, side_by_side
 
@@ -79,6 +80,8 @@ def measure():
             partial(python, "-c", "import anthropic"),
             note=f"{len(all_tasks())} exercises",
         )
+        save_settings(finished, Settings())  # In a copy, marks are kept.
+        yield Row("`check` again, in a copy", median_time(partial(tool_choice, "check", finished)))
         yield side_by_side(
             "`--help`", partial(tool_choice, "--help"), "bare Python", partial(python, "-c", "")
         )
