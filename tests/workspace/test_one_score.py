@@ -177,7 +177,7 @@ class Learner(RuleBasedStateMachine):
         issued = json.loads(record.read_bytes())
         issued["cells"]["text-gone"] = "0" * 16
         record.write_text(json.dumps(issued), encoding="utf-8")
-        self.tab = [cell for cell in self.tab if cell["id"] != "footer"]
+        self.tab = [cell for cell in self.tab if cell.get("id") != "footer"]
         self.save()
         self.command("init", self.copy)
         self.restart()
