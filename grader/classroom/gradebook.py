@@ -1,6 +1,5 @@
 """Keeps each learner's grades in step with what is in the folder or archive."""
 
-import json
 import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
@@ -103,7 +102,7 @@ class Gradebook:
         """A notebook that has been marked before is not run again."""
         distinct = dict.fromkeys(each.key for each in hand_in.notebooks)
         keys = [key for key in distinct if f"marks {key}" not in self._store]
-        notebooks = (SavedWork(**json.loads(self._store[key])) for key in keys)
+        notebooks = (SavedWork.from_json(self._store[key]) for key in keys)
         for marks, key in zip(self._runner.marks(notebooks), keys, strict=True):
             self._store[f"marks {key}"] = _MARKS.dump_json(marks).decode()
 

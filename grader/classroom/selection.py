@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import json
 from dataclasses import dataclass
 
 from grader.classroom.disk_store import DiskStore
@@ -46,7 +45,7 @@ def choose_notebooks(
     chosen = []
     for notebook in learner.notebooks:
         beside = [answer for answer in answers if home_of(answer) in folders_of(notebook)]
-        work = SavedWork(**json.loads(store[notebook.digest]))
+        work = SavedWork.from_json(store[notebook.digest])
         for answer in beside:
             if answer.saved.exercise in {task.id for task in work.tasks}:
                 unused.pop(answer.trail, None)

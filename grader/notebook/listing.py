@@ -2,7 +2,7 @@
 
 from collections import deque
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from grader.language import LANGUAGES, CourseError
 from grader.store.files import REPLACED, SYSTEM_NAMES, copy_of, settings_path
@@ -22,13 +22,16 @@ def files_in(folder: Path) -> list[Path]:
                     continue
                 if not path.is_dir():
                     found.append(path)
-                elif not (path.is_symlink() or settings_path(path).exists() or is_published(path)):
+                elif not (
+                    path.is_symlink() or settings_path(path).exists() or is_published(path.parts)
+                ):
                     pending.append(path)
     return found
 
 
-def is_published(folder: PurePath) -> bool:
-    return folder.parent.name == "solutions" and folder.name in LANGUAGES
+def is_published(folder: tuple[str, ...]) -> bool:
+    """Whether the path with these parts is that of the course's own solutions."""
+    return folder[-2:-1] == ("solutions",) and folder[-1] in LANGUAGES
 
 
 def notebooks_at(path: Path) -> list[Path]:

@@ -64,23 +64,24 @@ class Runner:
         common = [edition for edition, count in dict(self._seen).items() if count >= WARM_UP_AT]
         lost: dict[str, str] = {}
         seconds = NOTEBOOK_SECONDS
-        while True:
-            if child:
-                child.end()
-            if len(lost) > MOST_LOST_STEPS or "" in lost:
-                return None, None
+        if child:
+            child.end()
+        while len(lost) <= MOST_LOST_STEPS:
             child = Child(launcher, common)
             try:
                 return child, child.marks(work, lost, seconds)
             except Lost as loss:
+                child.end()
                 if loss.reason == REACHED:
-                    child.end()
                     return None, _nothing_earned(work, loss.step)
                 seconds -= child.spent
-                lost["" if loss.step in lost or seconds < 0 else loss.step] = loss.reason
+                if not loss.step or loss.step in lost or seconds < 0:
+                    break
+                lost[loss.step] = loss.reason
             except BaseException:
                 child.end()
                 raise
+        return None, None
 
 
 def _if_flawless(child: "Child", work: SavedWork) -> NotebookMarks | None:

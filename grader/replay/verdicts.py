@@ -97,9 +97,8 @@ class Replay:
                 continue
             if failure := self._step(f"cell:{number}", self.shell.run, source, statements):
                 self.failures[number] = failure
-            has_magics = any(
-                "get_ipython" in each.reads for each in statements
-            )  # Lines then shift.
+            # Magics shift the numbers of a cell's lines, so such a cell is shown whole.
+            has_magics = any("get_ipython" in each.reads for each in statements)
             lines = source.split("\n")[: None if has_magics else statements[-1].node.end_lineno]
             self.code_run[number] = presentable("\n".join(lines))
             for check in self.checks.values():

@@ -44,6 +44,10 @@ class SavedWork:
         work = cls(lessons, language_of(notebook) or current_language(), cells, [])
         return work.with_answers(answers_in_cells(notebook.cells))
 
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        return cls(**json.loads(text))
+
     def with_answers(self, more: Iterable[SavedAnswer]) -> Self:
         found = latest(chain(map(SavedAnswer.model_validate, self.answers), more))
         ours = [found[task.id].model_dump(mode="json") for task in self.tasks if task.id in found]

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from grader.classroom.intake.items import Skipped, Trail, skipped
-from grader.language import LANGUAGES
+from grader.notebook.listing import is_published
 from grader.notebook.own_files import MAX_FILE_MEGABYTES
 from grader.store.files import (
     ANSWERS,
@@ -31,7 +31,7 @@ def unwanted_folder(trail: Trail) -> Skipped | None:
         return skipped(trail, "old-copy")
     if inside_state:
         return None if (above[-1], name) == (STATE, ANSWERS) else skipped(trail, "bookkeeping")
-    if above[-1:] == ["solutions"] and name in LANGUAGES:
+    if is_published(trail):
         return skipped(trail, "solutions")
     return skipped(trail, "system") if name != STATE and _is_system(name) else None
 
