@@ -58,6 +58,7 @@ class _Check:
 
     verdict: Verdict
     answer: object
+    cell: int
     written_since: set[str] = field(default_factory=set)
 
 
@@ -76,6 +77,9 @@ class Replay:
         self.late_starters: dict[str, int] = {}
         self.answers: dict[str, str] = {}
         self.code_run: dict[int, str] = {}
+        given = frozenset().union(*map(_examples, work.lessons))
+        self.examples = {number for number, source in self.cells.items() if source.strip() in given}
+        self.statements: dict[int, list[Statement]] = {}
 
     def verdicts(self) -> dict[str, Verdict]:
         with speaking(self.work.language), self.shell.active():
@@ -86,9 +90,8 @@ class Replay:
             }
 
     def _run_cells(self) -> None:
-        given = frozenset().union(*map(_examples, self.work.lessons))
-        examples = {number for number, source in self.cells.items() if source.strip() in given}
-        cells = {number: self._statements(number, number in examples) for number in self.cells}
+        cells, examples = self.statements, self.examples
+        cells |= {number: self._statements(number, number in examples) for number in self.cells}
         self._drop_late_starters(cells)
         own = [each for number in cells.keys() - examples for each in cells[number]]
         chosen = needed(cells, [*self.names.values(), *self._look_alikes(own)], examples)
@@ -106,7 +109,7 @@ class Replay:
             for asked in self.shell.take_checks_asked():
                 if asked in self.names:
                     answer = self.shell.namespace.get(self.names[asked])
-                    self.checks[asked] = _Check(self._check(task_named(asked)), answer)
+                    self.checks[asked] = _Check(self._check(task_named(asked)), answer, number)
                 elif asked not in _ids() and len(self.unknown_ids) < MOST_NOTES:
                     self.unknown_ids[asked] = number
 
@@ -152,10 +155,15 @@ class Replay:
             return self._check(task)
         if self.shell.namespace.get(name) is not last.answer:
             return self._check(task)
-        if last.verdict.passed or not last.written_since:
+        if last.verdict.passed or not self._may_be_mended(name, last.cell):
             return last.verdict
         again = self._check(task)
         return again if again.points >= last.verdict.points else last.verdict
+
+    def _may_be_mended(self, name: str, checked_in: int) -> bool:
+        """Whether this answer needs a later statement, other than a bare check."""
+        own = needed(self.statements, [name], self.examples)
+        return any(each.calls != {"check"} for n in own if n > checked_in for each in own[n])
 
     def _check(self, task: Task) -> Verdict:
         verdict: Verdict = self._step(f"check:{task.id}", task.check, self.shell.namespace)

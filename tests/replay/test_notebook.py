@@ -170,6 +170,19 @@ def test_a_helper_defined_after_the_check_mends_it():
     assert verdicts([code(source) for source in (USES_HELPER, CHECK, HELPER)])[SPLIT.id].passed
 
 
+def test_data_filled_by_a_call_after_the_check_mends_it():
+    picky = RIGHT.replace("    return", "    assert ready\n    return")
+    sources = ("ready = []\ndef fill():\n    ready.append(1)", picky, CHECK, "fill()")
+    assert verdicts([code(source) for source in sources])[SPLIT.id].passed
+
+
+def test_a_later_answer_does_not_make_a_wrong_one_be_checked_again():
+    taken = []
+    found = verdicts(replacing(lesson(), ANSWER, WRONG), starting=taken.append)
+    assert not found[SPLIT.id].passed
+    assert taken.count(f"check:{SPLIT.id}") == 1
+
+
 def test_only_the_demonstrations_that_an_answer_needs_are_run():
     def steps(cells):
         taken = []
