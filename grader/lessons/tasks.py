@@ -67,8 +67,13 @@ def all_tasks() -> list[Task]:
     return [task for lesson in all_lessons() for task in tasks_of(lesson)]
 
 
+@cache
+def _tasks_by_id() -> dict[str, Task]:
+    return {task.id: task for task in all_tasks()}
+
+
 def task_named(exercise_id: object) -> Task:
-    tasks = {task.id: task for task in all_tasks()}
+    tasks = _tasks_by_id()
     if isinstance(exercise_id, str) and exercise_id in tasks:
         return tasks[exercise_id]
     typed = str(exercise_id)[:80]

@@ -14,13 +14,18 @@ _KEY = re.compile(
     rf"|(?P<bare>\bkey *= *{_QUOTE})(?=[\w-]*secret|[\w-]{{32}})[\w-]{{12,}}",
     re.IGNORECASE,
 )
+_SIGNS = ("sk-ant-", "key", "auth_token")
+"""Every match of `_KEY` holds one, and they are far quicker to look for."""
 
 
 def holds_key(text: str) -> bool:
-    return _KEY.search(text) is not None
+    lowered = text.casefold()
+    return any(word in lowered for word in _SIGNS) and _KEY.search(text) is not None
 
 
 def without_keys(text: str) -> str:
+    if not holds_key(text):
+        return text
     return _KEY.sub(lambda found: f"{found['name'] or found['bare'] or ''}•••", text)
 
 

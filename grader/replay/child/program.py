@@ -58,11 +58,15 @@ def serve_forks(control: socket.socket, guard: Guard, *, confined: bool) -> NoRe
 
 
 def _warm_up(name: str, language: str) -> None:
-    """Checking the solutions fills the caches that a hand-in needs. No child inherits them."""
+    """Checking starters and solutions fills the caches that a hand-in needs.
+
+    No child inherits the solutions.
+    """
     gc.freeze()  # So that the collector looks only at what is made here.
     lesson = read_lesson(SOURCE / f"{name}.lesson")
-    cells = [cell.stored for cell in cells_of(lesson, all_lessons(), language, solved=True)]
-    EVENT.dump_json(replay(SavedWork.of(NotebookFile(cells, {})), is_confined=True))
+    for solved in (False, True):
+        cells = [cell.stored for cell in cells_of(lesson, all_lessons(), language, solved=solved)]
+        EVENT.dump_json(replay(SavedWork.of(NotebookFile(cells, {})), is_confined=True))
     for task in tasks_of(lesson):
         forget_cell(task.solution(language))
     del lesson, cells, task
