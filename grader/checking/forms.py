@@ -116,7 +116,7 @@ def prediction(id: str, options: tuple[str, ...], reveal: Callable[[Trial], str]
     """
 
     def judge(trial: Trial) -> Message:
-        exercise, happened = trial.exercise, reveal(trial)
+        exercise, happened = trial.exercise, trial.prepared(reveal)
         outcome = "right" if happened == trial.answer else "wrong"
         return Message(
             f"verdict.prediction-{outcome}",

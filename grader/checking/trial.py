@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 from grader.checking.base import Exercise
-from grader.language import Message, say
+from grader.language import Message, current_language, say
 from grader.practice import Exchange, PracticeAPI
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 REQUEST_LIMIT = 30
 """Requests in one case. No exercise needs as many, so a loop that gets there has run away."""
+T = TypeVar("T")
+_prepared: dict[tuple[str, str, str], tuple[Any, list[Exchange]]] = {}
 
 
 class Mistake(Exception):
@@ -56,15 +58,33 @@ class Trial:
     ) -> None:
         self.exercise = exercise
         self.answer = answer
+        self._case = case
         self._on_limit = on_limit
+        self._has_failed: Callable[[list[Exchange]], bool] = lambda _: False
         self.start_afresh()
         # Values that no lesson shows, yet the same each time: one answer, one verdict.
         self.random = random.Random(f"{exercise.id}/{case}")
 
     def start_afresh(self) -> None:
         """A new account, for a case that calls the answer again. A verdict shows the last one."""
-        self.api = PracticeAPI(request_limit=REQUEST_LIMIT, on_limit=self._on_limit)
+        self.api = PracticeAPI(REQUEST_LIMIT, self._on_limit, on_exchange=self._stop_if_failed)
         vars(self).pop("client", None)
+
+    def stop_when(self, has_failed: Callable[[list[Exchange]], bool]) -> None:
+        """Allows no more requests once those accepted so far have settled the verdict."""
+        self._has_failed = has_failed
+
+    def _stop_if_failed(self, _: Exchange) -> None:
+        if self._has_failed(self.replied):
+            self.api.request_limit = len(self.api.exchanges)
+
+    def prepared(self, prepare: Callable[[Trial], T]) -> T:
+        """A case's first requests, where they don't depend on the answer, are sent only once."""
+        key = self.exercise.id, self._case, current_language()
+        if key not in _prepared:
+            _prepared[key] = prepare(self), self.exchanges
+        value, self.api.exchanges[:] = _prepared[key]
+        return cast(T, deepcopy(value))
 
     @cached_property
     def client(self) -> Anthropic:

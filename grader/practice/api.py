@@ -61,7 +61,7 @@ class PracticeAPI:
         no_forcing: Collection[str] = (),
         local_model: str | None = None,
     ) -> None:
-        self._request_limit = request_limit
+        self.request_limit = request_limit
         self._on_limit = on_limit
         self._clock = clock
         self._no_forcing = no_forcing
@@ -119,7 +119,7 @@ class PracticeAPI:
                 if method.upper() != "POST" or endpoint not in (MESSAGES, COUNT_TOKENS):
                     raise lacking(endpoint[:200], f"{method} {endpoint}"[:200], 404)
                 if endpoint == MESSAGES:
-                    watched = stop_loops and self._request_limit is None
+                    watched = stop_loops and self.request_limit is None
                     return self._create(body, headers, request_id, watched)
                 _, prompt = _validated(read_body(body), headers, counting=True)
                 return _respond(200, request_id, to_json({"input_tokens": prompt.tokens}))
@@ -177,12 +177,12 @@ class PracticeAPI:
 
     def _count_request(self) -> None:
         self._message_requests += 1
-        if self._request_limit is not None and self._message_requests > self._request_limit:
+        if self.request_limit is not None and self._message_requests > self.request_limit:
             from grader.practice.clients import RunawayLoop
 
             if self._on_limit:
                 self._on_limit()
-            raise RunawayLoop(say("practice.loop.limit", count=self._request_limit))
+            raise RunawayLoop(say("practice.loop.limit", count=self.request_limit))
 
     def _reply(self, request: Request, prompt: Prompt) -> Reply:
         try:
