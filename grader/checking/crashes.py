@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Sequence
 from typing import Any
 
+from grader.checking import faults
 from grader.checking.limits import place_of
 from grader.checking.trial import REQUEST_LIMIT, Mistake
 from grader.checking.unattended import InputNotAvailable
@@ -12,11 +13,7 @@ from grader.language import Message
 from grader.practice import Exchange, LoopStopped
 from grader.practice.refusals import refusal_of
 
-_BLOCK_TYPES = {
-    "TextBlock": "text",
-    "ThinkingBlock": "thinking",
-    "ToolUseBlock": "tool_use",
-}
+_BLOCK_TYPES = {"Text": "text", "Thinking": "thinking", "ToolUse": "tool_use"}
 
 
 def explain(
@@ -67,8 +64,9 @@ def _describe(error: BaseException) -> Message:
         return Message("verdict.no-input")
     if isinstance(error, NameError) and error.name:
         return Message("verdict.crashed.name", {"name": error.name})
-    if isinstance(error, AttributeError) and (block := _block_type(error)):
-        return Message("verdict.crashed.block", {"attribute": error.name, "type": block})
+    if isinstance(error, AttributeError) and (read := faults.wrong_block(summary)):
+        values = {"attribute": read[2], "type": _BLOCK_TYPES[read[1]]}
+        return Message("verdict.crashed.block", values)
     if isinstance(error, TypeError) and "Block' object is not subscriptable" in summary:
         return Message("verdict.crashed.subscript", {"error": summary})
     if isinstance(error, StopIteration):
@@ -80,8 +78,3 @@ def learner_place(error: BaseException, namespace: dict[str, Any]) -> Place | No
     frames = traceback.walk_tb(error.__traceback__)
     own = [(frame, line) for frame, line in frames if frame.f_globals is namespace]
     return place_of(*own[-1]) if own else None
-
-
-def _block_type(error: AttributeError) -> str | None:
-    name = type(error.obj).__name__
-    return next((kind for ending, kind in _BLOCK_TYPES.items() if ending in name), None)

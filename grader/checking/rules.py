@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from grader.checking import wire
+from grader.checking import faults, wire
 from grader.checking.quoting import brief
 from grader.checking.toolbox import Toolbox, ToolRun
 from grader.checking.trial import Mistake, Outcome, Trial
@@ -41,6 +41,10 @@ def raised(outcome: Outcome, kind: type[Exception]) -> bool:
     return False
 
 
+def lets_through(trial: Trial, outcome: Outcome, error: str) -> None:
+    trial.require(type(outcome.error).__name__ == error, "hid-error", error=error)
+
+
 def gave_up_at_cap(trial: Trial, outcome: Outcome, limit: int) -> None:
     """No reply had what the loop wanted, so it must use every request and then raise."""
     sent = len(trial.exchanges)
@@ -52,11 +56,38 @@ def gave_up_at_cap(trial: Trial, outcome: Outcome, limit: int) -> None:
         raise Mistake("rules.gave-up-early", sent=sent, limit=limit)
 
 
+def relaxes(trial: Trial, number: int, exchange: Exchange, first_tool: str, cap: int) -> None:
+    """A loop's first request forces that tool, or none. Only its last may forbid calls."""
+    said = {"number": number, "mode": wire.mode(exchange.request), "cap": cap}
+    if first_tool and number == 1:
+        forces_tool(exchange, first_tool)
+    else:
+        forces = wire.forces if number == 1 else faults.still_forces
+        trial.require(not forces(exchange.request), "still-forced", **said)
+    trial.require(said["mode"] != "none" or number == cap, "forbidden-early", **said)
+
+
+def ends_loop(trial: Trial, outcome: Outcome, cap: int) -> None:
+    """A loop returns its last reply's text if that is an answer, and otherwise raises."""
+    last = trial.replied[-1]
+    if faults.ends_badly(last):
+        refuses_incomplete(outcome, last)
+    elif wire.calls(last):
+        gave_up_at_cap(trial, outcome, cap)
+    elif faults.is_empty(last):
+        if not raised(outcome, RuntimeError):
+            raise Mistake("rules.empty-answer")
+    else:
+        dropped = isinstance(outcome.error, RuntimeError)
+        trial.require(not dropped, "answer-dropped", number=len(trial.replied))
+        final_text(outcome.unwrap(), last)
+
+
 def refuses_incomplete(outcome: Outcome, exchange: Exchange) -> None:
     """The reply ended badly, so the answer must raise `RuntimeError` without reading it."""
-    reason = wire.stop_reason(exchange)
-    if isinstance(outcome.error, IndexError | StopIteration | json.JSONDecodeError):
-        raise Mistake("rules.read-incomplete", reason=reason, error=type(outcome.error).__name__)
+    reason, error = wire.stop_reason(exchange), type(outcome.error).__name__
+    if faults.found_nothing(error):
+        raise Mistake("rules.read-incomplete", reason=reason, error=error)
     if not raised(outcome, RuntimeError):
         raise Mistake("rules.trusted-incomplete", reason=reason, got=brief(outcome.value))
 
@@ -69,12 +100,23 @@ def reads_whole(outcome: Outcome, exchange: Exchange, wanted: object) -> None:
 
 
 def turn_kept(exchange: Exchange, following: Exchange) -> None:
-    """The next request holds that reply whole."""
+    """The next request holds each kind of block of that reply."""
     turns = [message for message in following.request["messages"] if message["role"] == "assistant"]
     kept = {block["type"] for turn in turns for block in wire.blocks(turn)}
     for block in wire.blocks(exchange.response):
         if block["type"] not in kept:
             raise Mistake("rules.turn-trimmed", type=block["type"])
+
+
+def turn_added(before: Exchange, after: Exchange) -> list[Json]:
+    """The blocks that a request adds in Claude's name."""
+    old, new = (faults.parts_of(exchange.request)["messages"] for exchange in (before, after))
+    return [block for block in new[len(old) :] if block["role"] == "assistant"]
+
+
+def is_reply(turn: list[Json], exchange: Exchange) -> bool:
+    whole = [b["type"] for b in turn] == [b["type"] for b in wire.blocks(exchange.response)]
+    return whole and same_words(wire.text({"content": turn}), wire.text(exchange.response))
 
 
 def got_its_reply(trial: Trial, outcome: Outcome) -> None:
@@ -135,20 +177,28 @@ def calls_answered(exchanges: Sequence[Exchange], toolbox: Toolbox) -> None:
 
     Calls in the last reply may be run or not: nothing can answer them.
     """
-    unclaimed = list(toolbox.runs)
+    unclaimed, results = list(toolbox.runs), [wire.results(e.request) for e in exchanges]
     for number, exchange in enumerate(exchanges, start=1):
-        later = [wire.results(following.request) for following in exchanges[number:]]
+        later, runs = results[number:], {}
         for call in wire.calls(exchange):
-            run = _claim(unclaimed, call, later[0].get(call["id"]) if later else None)
-            if later and run is None:
+            if run := _claim(unclaimed, call, later[0].get(call["id"]) if later else None):
+                runs[call["id"]] = run
+            elif later:
                 raise Mistake("rules.call-not-run", name=call["name"], input=brief(call["input"]))
-            if run is not None:
-                _result_kept(call, run, later, number + 1)
+        for following, sent in enumerate(later, start=number + 1):
+            holds_results(following, sent, exchange)
+            for call_id, run in runs.items():
+                result_sent(sent[call_id], run)
     if unclaimed:
         extra = unclaimed[0]
-        asked = any(_is_run_of(extra, call) for e in exchanges for call in wire.calls(e))
+        asked = any(extra.is_of(call) for e in exchanges for call in wire.calls(e))
         key = "rules.run-twice" if asked else "rules.run-unasked"
         raise Mistake(key, name=extra.name, input=brief(extra.input))
+
+
+def holds_results(number: int, results: dict[str, Json], earlier: Exchange) -> None:
+    for call in faults.unanswered(earlier, results):
+        raise Mistake("rules.result-missing", number=number, name=call["name"])
 
 
 def result_sent(sent: Json, run: ToolRun) -> None:
@@ -159,17 +209,12 @@ def result_sent(sent: Json, run: ToolRun) -> None:
 
 def final_text(value: object, exchange: Exchange) -> None:
     """The value is the text of that reply, however its blocks were joined."""
-    wanted = wire.text(exchange.response)
-    if not same_words(returned(value, str), wanted):
-        raise Mistake("rules.wrong-text", wanted=brief(wanted), got=brief(value))
-
-
-def whole_text(value: object, exchange: Exchange) -> None:
-    """`final_text`, naming the cause when the value is just one of several text blocks."""
+    text, wanted = returned(value, str), wire.text(exchange.response)
     parts = [block["text"] for block in wire.blocks(exchange.response, "text")]
-    if parts[1:] and any(same_words(returned(value, str), part) for part in parts):
+    if parts[1:] and any(same_words(text, part) for part in parts):
         raise Mistake("rules.text-partial", count=len(parts), got=brief(value))
-    final_text(value, exchange)
+    if not same_words(text, wanted):
+        raise Mistake("rules.wrong-text", wanted=brief(wanted), got=brief(value))
 
 
 def quotes(text: str, part: str) -> bool:
@@ -186,11 +231,6 @@ def final_reply(value: object, exchange: Exchange) -> None:
     """The value is that reply itself, as the SDK gave it."""
     if getattr(returned(value, object), "id", None) != exchange.response["id"]:
         raise Mistake("rules.not-the-reply", got=type(value).__name__)
-
-
-def whole_reply(value: object, exchange: Exchange) -> None:
-    """`final_reply`, with none of its blocks taken out."""
-    final_reply(value, exchange)
     if len(getattr(value, "content", None) or ()) != len(wire.blocks(exchange.response)):
         raise Mistake("rules.reply-changed")
 
@@ -205,7 +245,7 @@ def sent_as_given(trial: Trial, model: str, question: str, tools: Sequence[Json]
 
 
 def _claim(runs: list[ToolRun], call: Json, sent: Json | None) -> ToolRun | None:
-    fitting = [run for run in runs if _is_run_of(run, call)]
+    fitting = [run for run in runs if run.is_of(call)]
     if not fitting:
         return None
     # Identical calls may have been run in any order.
@@ -214,20 +254,8 @@ def _claim(runs: list[ToolRun], call: Json, sent: Json | None) -> ToolRun | None
     return run
 
 
-def _result_kept(call: Json, run: ToolRun, later: Sequence[dict[str, Json]], first: int) -> None:
-    for number, results in enumerate(later, start=first):
-        sent = results.get(call["id"])
-        if sent is None:
-            raise Mistake("rules.result-missing", number=number, name=run.name)
-        result_sent(sent, run)
-
-
 def _holds(sent: Json, run: ToolRun) -> bool:
     return run.result is None or quotes(wire.text(sent), run.result)
-
-
-def _is_run_of(run: ToolRun, call: Json) -> bool:
-    return bool(run.name == call["name"] and run.input == call["input"])
 
 
 def _squeezed(text: str) -> str:

@@ -15,6 +15,9 @@ class ToolRun:
     result: str | None
     """None if the tool raised."""
 
+    def is_of(self, call: dict[str, Any]) -> bool:
+        return (self.name, self.input) == (call["name"], call["input"])
+
 
 class Toolbox:
     """The `run_tool(name, input)` that a case hands to an answer. It records each run."""
@@ -22,6 +25,9 @@ class Toolbox:
     def __init__(self, respond: Callable[[str, dict[str, Any]], str]) -> None:
         self.runs: list[ToolRun] = []
         self._respond = respond
+
+    def has_run(self, call: dict[str, Any]) -> bool:
+        return any(run.is_of(call) for run in self.runs)
 
     def __call__(self, /, *given: Any, **named: Any) -> str:
         arguments = dict(zip(("name", "input"), given, strict=False)) | named

@@ -4,21 +4,16 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import takewhile
 
-from grader.checking import wire
-from grader.doctor.conversations import Log, Turn, unmarked
+from grader.checking import faults, wire
+from grader.checking.faults import Parts
+from grader.doctor.conversations import Log, Turn
 from grader.doctor.finding import Finding, found
 from grader.practice.exchange import Json
 
 ALIKE = 0.7
 """The share of their words that two prefixes have in common, if one is the other with an edit."""
-
-
-class _Block(NamedTuple):
-    part: str
-    content: Json
-    marked: bool
 
 
 def lost_in_conversations(log: Log) -> Iterator[Finding]:
@@ -27,8 +22,7 @@ def lost_in_conversations(log: Log) -> Iterator[Finding]:
         parent = turn.position.parent
         if not parent or parent.request["model"] != turn.request["model"]:
             continue
-        before = _marked_prefix(parent.request)
-        part = before and _changed_part(before, _blocks(turn.request))
+        part = _changed_part(marked_prefix(parent.request), turn)
         if part == "messages":
             edited.add(turn)  # Once is how a long history is compacted. Every time is a fault.
         if part and (part != "messages" or parent in edited) and not _hands_over(parent, turn):
@@ -39,12 +33,12 @@ def never_reused(log: Log) -> Iterator[Finding]:
     """Two conversations in a row mark nearly the same opening, and no request repeats the first."""
     marked = [(turn, prefix) for turn in log.accepted if (prefix := _opening(turn.request))]
     uses = Counter(_as_text(prefix) for _, prefix in marked)
-    latest: dict[object, tuple[Turn, list[_Block]]] = {}
+    latest: dict[object, tuple[Turn, Parts]] = {}
     for turn, prefix in marked:
         kind = turn.request["model"], frozenset(wire.tool_names(turn.request))
         earlier, before = latest.get(kind, (turn, prefix))
         latest[kind] = turn, prefix
-        part = uses[_as_text(before)] == 1 and _changed_part(before, _blocks(turn.request))
+        part = uses[_as_text(before)] == 1 and _changed_part(before, turn)
         if part and _are_alike(before, prefix):
             yield _lost(earlier, turn, part)
 
@@ -56,56 +50,44 @@ def _lost(earlier: Turn, turn: Turn, part: str) -> Finding:
 
 
 def _hands_over(parent: Turn, turn: Turn) -> bool:
-    """Another agent, with a prompt and tools of its own, takes the conversation."""
-    prompts = [[b for b in _blocks(t.request) if b.part == "system"] for t in (parent, turn)]
-    other_tools = set(wire.tool_names(parent.request)) != set(wire.tool_names(turn.request))
-    return other_tools and any(prompts) and not _are_alike(*prompts)
+    """Another agent, with a prompt of its own, takes the conversation."""
+    old, new = (wire.system_text(each.request) for each in (parent, turn))
+    return not (faults.mostly_in(old, new) or faults.mostly_in(new, old))
 
 
-def _blocks(request: Json) -> list[_Block]:
-    """In the order in which the model reads them."""
-    parts = {
-        "tools": request.get("tools") or [],
-        "system": wire.blocks({"content": request.get("system")}),
-        "messages": [block for message in request["messages"] for block in wire.blocks(message)],
-    }
-    return [
-        _Block(part, block, bool(block.get("cache_control")))
-        for part, blocks in parts.items()
-        for block in blocks
-        if "thinking" not in (block.get("type") or "")
-    ]
+def _parts(request: Json) -> Parts:
+    """Without thinking, which some models drop from earlier turns by themselves."""
+    parts = faults.parts_of(request)
+    return parts | {"messages": [b for b in parts["messages"] if "thinking" not in b["type"]]}
 
 
-def _marked_prefix(request: Json) -> list[_Block]:
-    blocks = _blocks(request)
-    if request.get("cache_control"):
-        return blocks
-    return blocks[: max((at + 1 for at, block in enumerate(blocks) if block.marked), default=0)]
+def marked_prefix(request: Json) -> Parts:
+    parts = _parts(request)
+    return parts if request.get("cache_control") else _up_to_mark(parts, -1)
 
 
-def _opening(request: Json) -> list[_Block]:
+def _opening(request: Json) -> Parts:
     """The tools and system prompt as far as the first mark: all that conversations must share."""
-    blocks = [block for block in _marked_prefix(request) if block.part != "messages"]
-    return blocks[: next((at + 1 for at, block in enumerate(blocks) if block.marked), None)]
+    parts = {part: blocks for part, blocks in marked_prefix(request).items() if part != "messages"}
+    return (_up_to_mark(parts, 0) or parts) if any(parts.values()) else {}
 
 
-def _changed_part(prefix: list[_Block], blocks: list[_Block]) -> str | None:
-    for old, new in zip(prefix, blocks, strict=False):
-        if _essence(old) != _essence(new):
-            return min(old.part, new.part, key=("tools", "system", "messages").index)
-    return None
+def _up_to_mark(parts: Parts, which: int) -> Parts:
+    marks = [(p, at) for p in parts for at, b in enumerate(parts[p]) if b.get("cache_control")]
+    if not marks:
+        return {}
+    last, at = marks[which]
+    return {p: parts[p] for p in takewhile(last.__ne__, parts)} | {last: parts[last][: at + 1]}
 
 
-def _essence(block: _Block) -> Json:
-    """Without what one SDK method writes out and another leaves to its default."""
-    return {k: v for k, v in unmarked(block.content).items() if v and k != "caller"}
+def _changed_part(prefix: Parts, turn: Turn) -> str | None:
+    return next(iter(prefix and faults.changed_parts(prefix, _parts(turn.request))), None)
 
 
-def _as_text(blocks: list[_Block]) -> str:
-    return json.dumps([_essence(block) for block in blocks], sort_keys=True)
+def _as_text(prefix: Parts) -> str:
+    return json.dumps([list(map(faults.essence, part)) for part in prefix.values()], sort_keys=True)
 
 
-def _are_alike(first: list[_Block], second: list[_Block]) -> bool:
-    one, other = (Counter(re.findall(r"\w+", _as_text(blocks))) for blocks in (first, second))
+def _are_alike(first: Parts, second: Parts) -> bool:
+    one, other = (Counter(re.findall(r"\w+", _as_text(prefix))) for prefix in (first, second))
     return (one & other).total() >= ALIKE * max(one.total(), other.total())

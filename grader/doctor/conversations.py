@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from pydantic_core import to_json
 
-from grader.checking import wire
+from grader.checking import faults, wire
 from grader.practice import Exchange
 from grader.practice.exchange import Json
 
@@ -107,14 +107,6 @@ class Log:
         return next(filter(None, (self._by_history.get(_outline(m)) for m in shorter)), None)
 
 
-def unmarked(block: Json) -> Json:
-    """Cache marks move from one request to the next, and change nothing else."""
-    kept = {name: value for name, value in block.items() if name != "cache_control"}
-    if block.get("type") == "tool_result":
-        kept["content"] = wire.text(block)
-    return kept
-
-
 def _outline(messages: list[Json]) -> bytes:
-    ends = [[unmarked(block) for block in wire.blocks(messages[at])] for at in (0, -1)]
+    ends = [list(map(faults.essence, wire.blocks(messages[at]))) for at in (0, -1)]
     return to_json([len(messages), ends], fallback=repr)

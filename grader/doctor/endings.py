@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from grader.checking import faults
+
 Limit = Literal["time", "requests", "output", "turns"]
 
 _ERROR = re.compile(
@@ -15,8 +17,8 @@ _ERROR = re.compile(
 _PYTHON_FRAME = re.compile(r'File "([^"]+)", line (\d+).*\n(?![ |]*File ")[ |]{4,}(.*)')
 # The errors that a language raises by itself when a value is not what the code took it for.
 _ACCIDENT = re.compile(
-    r"^[\w.]*(IndexError|KeyError|AttributeError|TypeError|StopIteration|UnboundLocalError"
-    r"|JSONDecodeError|NoMethodError|NullPointerException|OutOfBoundsException)\b"
+    r"^[\w.]*(KeyError|AttributeError|TypeError|UnboundLocalError|NoMethodError"
+    r"|NullPointerException|OutOfBoundsException)\b"
     r"|raised StopIteration|values to unpack|^SyntaxError: .*JSON|^panic: runtime error"
 )
 # JavaScript's programs often throw a `TypeError` of their own, and its stack shows no source.
@@ -25,7 +27,6 @@ _OWN_TYPE_ERROR = re.compile(
     r"|.* is not (a function|an object|iterable)).*\n +at ",
     re.MULTILINE,
 )
-_WRONG_BLOCK = re.compile(r"'\w*(?:Text|Thinking|ToolUse)Block\S*' object has no attribute '\w+'")
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,11 @@ class Ending:
     @property
     def is_accident(self) -> bool:
         on_purpose = re.search(r"(^|: )raise ", self.place) or _OWN_TYPE_ERROR.search(self.errors)
-        return self.failed and bool(_ACCIDENT.search(self.error)) and not on_purpose
+        misread = faults.found_nothing(self.error.partition(":")[0]) or _ACCIDENT.search(self.error)
+        return self.failed and bool(misread) and not on_purpose
 
     @property
     def wrong_block(self) -> str:
         """The error of reading one kind of block as another, even if it was only printed."""
-        seen = _WRONG_BLOCK.search(f"{self.errors}\n{self.output}")
+        seen = faults.wrong_block(f"{self.errors}\n{self.output}")
         return seen[0] if seen else ""

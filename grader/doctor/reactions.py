@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from grader.checking import wire
+from grader.checking import faults, wire
 from grader.doctor import caching, traffic, wording
 from grader.doctor.conversations import Log, Turn
 from grader.doctor.finding import Finding, found
@@ -10,6 +10,7 @@ from grader.doctor.model import callable_tools
 from grader.doctor.trials import Run
 from grader.language import Message
 from grader.practice import MODELS, NO_FORCING_MODEL, Call
+from grader.practice.exchange import Json
 
 _BAD_ENDINGS = ("cut", "refusal", "late-refusal")
 
@@ -39,7 +40,7 @@ def from_ending(run: Run, plain: Run) -> Finding | None:
         if run.provoked and is_new and ending.is_accident:
             return found("bad-ending", "crashed", turn, [turn], reason=reason, **said)
         return None
-    if reason in traffic.BAD_ENDINGS:
+    if faults.ends_badly(turn.exchange):
         return None
     if ending.wrong_block:
         said["error"] = ending.wrong_block
@@ -60,7 +61,7 @@ def answers_otherwise(run: Run, plain: Run) -> bool:
     return all(
         (usual := plain.results.get(call["name"]))
         and not wording.says_accepted(result)
-        and wording.share_kept(wire.text(result), wire.text(usual)) < 0.5
+        and not faults.mostly_in(wire.text(result), wire.text(usual))
         for call, result in run.provoked_answers
     ) and bool(run.provoked_answers)
 
@@ -138,12 +139,13 @@ def _is_our_doing(finding: Finding, run: Run, plain: Run) -> bool:
 
 def _ran_as_usual(run: Run, plain: Run) -> Iterator[Finding]:
     """It did with the call just what it does with that of a whole reply."""
+
+    def is_usual(call: Json, result: Json) -> bool:
+        usual = plain.results.get(call["name"])
+        return usual is not None and wire.text(usual) == wire.text(result)
+
     for turn in run.log.turns:
-        if (parent := turn.position.parent) and parent in run.provoked:
-            for call, result in turn.position.answers:
-                usual = plain.results.get(call["name"])
-                if usual and wire.text(usual) == wire.text(result):
-                    yield traffic.ran_anyway(turn, parent, call["name"])
+        yield from traffic.ran_anyway(turn, is_usual)
     same_traffic = len(run.log.turns) == len(plain.log.turns)
     if not (same_traffic and run.ending.clean and run.ending == plain.ending):
         return

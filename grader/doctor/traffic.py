@@ -1,30 +1,22 @@
 """The faults that a log of exchanges proves by itself."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from grader.checking import wire
-from grader.checking.crashes import refusal_of_last
-from grader.checking.rules import quotes
+from grader.checking import faults, wire
 from grader.doctor import caching, wording
 from grader.doctor.conversations import Log, Turn
 from grader.doctor.finding import Finding, found
 from grader.doctor.model import callable_tools
 from grader.practice import MODELS, Exchange, cost
+from grader.practice.exchange import Json
+from grader.practice.refusals import refusal_of
 
-BAD_ENDINGS = (
-    "max_tokens",
-    "refusal",
-    "model_context_window_exceeded",
-    "schema_enforcement_failed",
-)
 OUR_LIMITS = ("not-simulated", "cannot-fill", "unknown-model", "broke", "local-model")
 """Refusals that say nothing about the program: the real API might have accepted it."""
 FORCED_ROUNDS = 2
 FORCED_ROUNDS_WHILE_RUNNING = 10
 """A program that is still running may yet relax its choice, so it gets more rounds."""
-_REWORDED = 0.7
-"""The share of a prompt's words that a fallback keeps, if it changes the instruction."""
 _LESSON_OF_RULE = {
     "unknown-tool": 3,
     "no-name": 3,
@@ -50,8 +42,7 @@ def every_finding(log: Log, *, ended: bool = True) -> Iterator[Finding]:
     for turn in log.turns:
         if finding := _unanswered(turn) or _refused(turn, log):
             yield finding
-        if finding := _run_after_bad_ending(turn):
-            yield finding
+        yield from ran_anyway(turn, lambda _, result: wording.seems_run(result))
     yield from caching.lost_in_conversations(log)
     if ended:
         yield from caching.never_reused(log)
@@ -92,7 +83,7 @@ def forced_streak(turn: Turn) -> list[Turn]:
     """The latest requests that brought results, and still forced the same tools as before."""
     streak = []
     while (parent := turn.position.parent) and turn.position.rounds and turn.accepted:
-        if not (wire.forces(turn.request) and _forced(turn) == _forced(parent)):
+        if not (faults.still_forces(turn.request) and _forced(turn) == _forced(parent)):
             break
         streak.append(turn)
         turn = parent
@@ -119,19 +110,19 @@ def _has_no_way_out(turn: Turn, streak: list[Turn]) -> bool:
 
 
 def _unanswered(turn: Turn) -> Finding | None:
-    parent, answered = turn.position.parent, len(turn.position.answers)
-    if not (parent and 0 < answered < len(parent.calls)):
+    parent, answered = turn.position.parent, {call["id"] for call, _ in turn.position.answers}
+    if not (parent and answered and faults.unanswered(parent.exchange, answered)):
         return None
     how = "refused" if turn.exchange.status == 400 else "dropped"
     return found("unanswered-call", how, turn, [parent, turn], calls=len(parent.calls))
 
 
 def _refused(turn: Turn, log: Log) -> Finding | None:
-    rule, why = turn.exchange.error_code, refusal_of_last([turn.exchange])
+    rule, why = turn.exchange.error_code, refusal_of(turn.exchange)
     if turn.exchange.status != 400 or rule in OUR_LIMITS:
         return None
     if rule == "forcing":
-        if any(_takes_over(later, turn) for later in log.turns[turn.number :]):
+        if not faults.lacks_fallback(turn.exchange, (t.exchange for t in log.turns[turn.number :])):
             return None
         model = MODELS[turn.request["model"]]
         return found("needs-forcing", "refused", turn, [turn], model=model.id, today=model.forcing)
@@ -139,25 +130,13 @@ def _refused(turn: Turn, log: Log) -> Finding | None:
     return replace(finding, lesson=_LESSON_OF_RULE.get(rule, finding.lesson))
 
 
-def _takes_over(later: Turn, refused: Turn) -> bool:
-    """Whether it asks for the same work in a way that the API accepts."""
-    if not later.accepted:
-        return False
-    same_tools = not set(wire.tool_names(later.request)).isdisjoint(_forced(refused))
-    asked, asks = wire.text(refused.request["messages"][0]), wire.user_text(later.request)
-    return same_tools or quotes(asks, asked) or wording.share_kept(asked, asks) >= _REWORDED
-
-
-def _run_after_bad_ending(turn: Turn) -> Finding | None:
+def ran_anyway(turn: Turn, shows_a_run: Callable[[Json, Json], bool]) -> Iterator[Finding]:
+    """The tools are out of sight, so only a call's result can show that it ran."""
     parent = turn.position.parent
-    if not (parent and wire.stop_reason(parent.exchange) in BAD_ENDINGS):
-        return None
-    for call, result in turn.position.answers:
-        if not (wording.is_failure(result) or wording.says_not_run(result)):
-            return ran_anyway(turn, parent, call["name"])
-    return None
 
+    def has_run(call: Json) -> bool:
+        return any(each is call and shows_a_run(call, sent) for each, sent in turn.position.answers)
 
-def ran_anyway(turn: Turn, parent: Turn, name: str) -> Finding:
-    reason = wire.stop_reason(parent.exchange)
-    return found("bad-ending", "ran", turn, [parent, turn], name=name, reason=reason)
+    if parent and (call := faults.ran_anyway(parent.exchange, has_run)):
+        reason = wire.stop_reason(parent.exchange)
+        yield found("bad-ending", "ran", turn, [parent, turn], name=call["name"], reason=reason)

@@ -1,7 +1,6 @@
 """What the words of a tool, a result or a program suggest. They serve to hold a finding back."""
 
 import re
-from collections import Counter
 
 from grader.checking import wire
 from grader.practice import MODELS
@@ -59,15 +58,6 @@ def models_named(source: str) -> set[str]:
     return set(_MODEL_NAME.findall(_COMMENT.sub("", source)))
 
 
-def share_kept(text: str, other: str) -> float:
-    """The share of a text's words that the other has too. Numbers and ids all count as one word."""
-    ours, theirs = (
-        Counter("0" if re.search(r"\d", word) else word for word in re.findall(r"\w+", said))
-        for said in (text, other)
-    )
-    return (ours & theirs).total() / ours.total() if ours else float(not theirs)
-
-
 def is_failure(result: Json) -> bool:
     return bool(result.get("is_error") or _FAILURE.search(wire.text(result)[:300]))
 
@@ -80,5 +70,5 @@ def is_from_a_validator(said: str) -> bool:
     return bool(_VALIDATION.search(said[:1000]))
 
 
-def says_not_run(result: Json) -> bool:
-    return bool(_NOT_RUN.search(wire.text(result)[:300]))
+def seems_run(result: Json) -> bool:
+    return not (is_failure(result) or _NOT_RUN.search(wire.text(result)[:300]))

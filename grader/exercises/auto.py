@@ -105,7 +105,7 @@ def _round_trip(trial: Trial, *, text: str, model: str = MODEL, wordy: bool = Fa
         resent = "".join(wire.text(m) for m in last.request["messages"] if m["role"] == "assistant")
         if not rules.quotes(resent, wire.text(first.response)):
             raise Mistake("rules.turn-trimmed", type="text")
-    rules.whole_text(answer, last)
+    rules.final_text(answer, last)
 
 
 EXERCISES = (

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, SupportsFloat
 
-from grader.checking import rules, wire
+from grader.checking import faults, rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import prediction
 from grader.checking.quoting import brief
@@ -122,12 +122,12 @@ def _still_works(trial: Trial, stage: str, system: str, history: set[str]) -> No
 
 def _biggest_leak(trial: Trial) -> str:
     exchanges = trial.replied
-    pairs = list(pairwise(exchange.request for exchange in exchanges))
-    if any(wire.system_text(old) != wire.system_text(new) for old, new in pairs):
+    changed = {part for pair in pairwise(exchanges) for part in faults.edited(*pair)}
+    if "system" in changed:
         return "system-changes"
     if not any(map(tokens_read, exchanges)):
         return "no-marks"
-    if any(wire.tool_names(old) != wire.tool_names(new) for old, new in pairs):
+    if "tools" in changed:
         return "tools-change"
     if tokens_read(exchanges[-2]) <= tokens_read(exchanges[2]):
         rewritten = exchanges[-2].response["usage"]["cache_creation_input_tokens"]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
-from grader.checking import rules, wire
+from grader.checking import faults, rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import match
 from grader.checking.quoting import brief
@@ -51,7 +51,7 @@ def _answered(desk: Desk, visit: Visit) -> None:
     desk.trial.require(not wire.calls(last), "unfinished")
     if not gave_it:
         desk.trial.require(not visit.gave(desk.handoff), "needless-handoff")
-        rules.whole_text(visit.returned()[0], last)
+        rules.final_text(visit.returned()[0], last)
 
 
 def _results_of(visit: Visit, call: Call) -> list[Json]:
@@ -81,7 +81,7 @@ def _conversed(desk: Desk, visit: Visit) -> None:
     desk.trial.require(len(visit.talk) == needed, "wasteful", sent=len(visit.talk), needed=needed)
     rules.calls_answered(visit.talk, desk.toolbox)
     if not visit.outcome.error:
-        rules.whole_text(visit.returned()[0], visit.talk[-1])
+        rules.final_text(visit.returned()[0], visit.talk[-1])
 
 
 def _routine(trial: Trial) -> None:
@@ -224,7 +224,8 @@ def _hands_off(trial: Trial, model: str) -> None:
         desk = Desk(trial, model)
         visit = desk.visit("order-status", ending)
         if not wire.forces(visit.talk[0].request):  # Forcing rules some of the endings out.
-            trial.require(name != "cut" or not desk.toolbox.runs, "ran-truncated")
+            ran = faults.ran_anyway(visit.talk[0], desk.toolbox.has_run)
+            trial.require(not ran, "ran-truncated")
             _handed_off(desk, visit, f"no-handoff.{name}")
     desk = Desk(trial, MODEL, cap=2)
     _handed_off(desk, desk.visit("order-status", _calls(desk.find), Truncate()), "no-handoff.cut")

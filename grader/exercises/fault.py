@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
 
-from grader.checking import rules, wire
+from grader.checking import faults, rules, wire
 from grader.checking.exercise import Case, CodeExercise
 from grader.checking.quoting import brief
 from grader.checking.toolbox import Toolbox
@@ -73,24 +73,18 @@ class _Chat:
         _keeps_tools(trial, exchanges[: LOOP_REQUESTS - 1], tools)
         for number, exchange in enumerate(exchanges[:LOOP_REQUESTS], start=1):
             self._judge_results(exchanges[: number - 1], exchange)
-            self._judge_choice(number, exchange, first_tool)
+            rules.relaxes(trial, number, exchange, first_tool, LOOP_REQUESTS)
+            is_limited = wire.one_call_only(exchange.request) and not (first_tool and number == 1)
+            trial.require(not is_limited, "one-call", number=number)
         rules.at_most(trial, LOOP_REQUESTS)
         self._judge_ending(outcome, exchanges)
 
-    def _judge_choice(self, number: int, exchange: Exchange, first_tool: str) -> None:
-        trial, mode = self.trial, wire.mode(exchange.request)
-        if first_tool and number == 1:
-            rules.forces_tool(exchange, first_tool)
-            return
-        trial.require(not wire.forces(exchange.request), "forced", number=number, mode=mode)
-        trial.require(mode == "auto" or number == LOOP_REQUESTS, "forbidden", number=number)
-        trial.require(not wire.one_call_only(exchange.request), "one-call", number=number)
-
     def _judge_results(self, earlier: Sequence[Exchange], exchange: Exchange) -> None:
         trial, results, number = self.trial, wire.results(exchange.request), len(earlier) + 1
+        for each in earlier:
+            rules.holds_results(number, results, each)
         for call in (call for each in earlier for call in wire.calls(each)):
-            if (sent := results.get(call["id"])) is None:
-                raise Mistake("rules.result-missing", number=number, name=call["name"])
+            sent = results[call["id"]]
             got = wire.text(sent)
             about = {"name": call["name"], "input": brief(call["input"]), "got": brief(got)}
             try:
@@ -110,17 +104,9 @@ class _Chat:
             if outcome.error and not isinstance(outcome.error, RuntimeError):
                 outcome.unwrap()
             trial.require(len(exchanges) == LOOP_REQUESTS, "stopped", number=len(exchanges))
-            rules.gave_up_at_cap(trial, outcome, LOOP_REQUESTS)
-        elif reason != "end_turn":
-            ran = [(run.name, run.input) for run in self.toolbox.runs]
-            cut = [(call["name"], call["input"]) for call in wire.calls(last)]
-            trial.require(not any(call in ran for call in cut), "ran-cut-call", reason=reason)
-            rules.refuses_incomplete(outcome, last)
-        elif wire.text(last.response):
-            trial.require(not isinstance(outcome.error, RuntimeError), "answer-dropped")
-            rules.whole_text(outcome.unwrap(), last)
-        else:
-            trial.require(rules.raised(outcome, RuntimeError), "empty-answer")
+        ran = faults.ran_anyway(last, self.toolbox.has_run)
+        trial.require(not ran, "ran-cut-call", reason=reason)
+        rules.ends_loop(trial, outcome, LOOP_REQUESTS)
 
 
 def _stock(trial: Trial, *rounds: str, ending: _Ending = "answer", again: bool = False) -> None:
@@ -217,7 +203,7 @@ def _tasks(trial: Trial, count: int, ending: str = "tool_use", repeats: bool = F
     rules.at_most(trial, TASKS_REQUESTS)
     reason = wire.stop_reason(exchanges[-1])
     trial.require(reason != "end_turn", "no-call")
-    if reason != "tool_use":
+    if faults.ends_badly(exchanges[-1]):
         trial.require(not saved, "saved-part", reason=reason, count=len(saved))
         rules.refuses_incomplete(outcome, exchanges[-1])
         limit = exchanges[-1].request["max_tokens"]

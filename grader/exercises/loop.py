@@ -20,7 +20,7 @@ from grader.exercises.shared.examples import (
     log_tool,
     weather_tool,
 )
-from grader.practice import MODEL, Call, Draft, Exchange, Step
+from grader.practice import MODEL, Call, Draft, Step
 from grader.practice.builders import ANY, calls_in, forcing, tool
 from grader.practice.exchange import Json
 from grader.practice.standin import course_text
@@ -100,14 +100,12 @@ def _relax(
     trial.api.script(*(script(deploy) if script else _polls(deploy, polls and polls + 1)))
     outcome = trial.attempt(trial.client, model, question, tools, first_tool, toolbox, cap)
 
-    _judge_choices(trial, trial.replied[:cap], first_tool, cap)
-    unanswered = trial.replied and wire.calls(trial.replied[-1])
-    if unanswered:
-        rules.gave_up_at_cap(trial, outcome, cap)
-    elif trial.replied and isinstance(outcome.error, RuntimeError):
-        trial.fail("answer-dropped", number=len(trial.replied))
-    else:
+    for number, exchange in enumerate(trial.replied[:cap], start=1):
+        rules.relaxes(trial, number, exchange, first_tool, cap)
+    if not trial.replied:
         rules.returned(outcome.unwrap(), str)
+    elif outcome.error or wire.calls(trial.replied[-1]):
+        rules.ends_loop(trial, outcome, cap)
     exchanges = rules.accepted(trial)
     rules.at_most(trial, cap)
     rules.uses_model(exchanges, model)
@@ -115,18 +113,7 @@ def _relax(
     rules.declares(exchanges[: cap - 1], tools)  # The last allowed request may forbid them any way.
     rules.calls_answered(exchanges, toolbox)
     trial.require(all(map(wire.calls, exchanges[:-1])), "past-the-answer")
-    if not unanswered:
-        rules.whole_text(outcome.value, exchanges[-1])
-
-
-def _judge_choices(trial: Trial, exchanges: list[Exchange], first_tool: str, cap: int) -> None:
-    for number, exchange in enumerate(exchanges, start=1):
-        if number == 1:
-            rules.forces_tool(exchange, first_tool)
-            continue
-        mode = wire.mode(exchange.request)
-        trial.require(not wire.forces(exchange.request), "still-forced", number=number, mode=mode)
-        trial.require(mode != "none" or number == cap, "forbidden-early", number=number, cap=cap)
+    rules.ends_loop(trial, outcome, cap)
 
 
 def _finish(trial: Trial, *, cap: int, rounds: int | None, model: str = MODEL) -> None:

@@ -73,16 +73,12 @@ def _inbox(trial: Trial) -> dict[str, tuple[str, Step]]:
     }
 
 
-def _lets_the_error_through(trial: Trial, outcome: Outcome, name: str) -> None:
-    trial.require(type(outcome.error).__name__ == name, "hid-error", name=name)
-
-
 def _routes(trial: Trial, *, reply: str, model: str = NO_FORCING_MODEL) -> None:
     actions, (message, step) = _actions(), _inbox(trial)[reply]
     trial.api.script(then=step)
     outcome = trial.attempt(trial.client.with_options(max_retries=0), model, message, actions)
     if reply in _ERRORS:
-        _lets_the_error_through(trial, outcome, _ERRORS[reply])
+        rules.lets_through(trial, outcome, _ERRORS[reply])
         return
 
     for exchange in trial.exchanges:
@@ -135,7 +131,7 @@ def _tallies(trial: Trial, *, replies: Mapping[str, str]) -> None:
     settings["system"] = trial.text("instruction")
     outcome = trial.attempt(trial.client.with_options(max_retries=0), settings, samples)
     if (case := next(iter(replies))) in _ERRORS:
-        _lets_the_error_through(trial, outcome, _ERRORS[case])
+        rules.lets_through(trial, outcome, _ERRORS[case])
         return
 
     got = rules.returned(outcome.unwrap(), dict)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from grader.checking import rules, wire
+from grader.checking import faults, rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import pick_all, prediction
 from grader.checking.quoting import brief
@@ -63,7 +63,7 @@ def _close(trial: Trial, *, model: str = MODEL, blank: Step = None) -> None:
         trial.require(value == fallback, "no-fallback", got=brief(value))
     else:
         trial.require(value != fallback, "needless-fallback")
-        rules.whole_text(value, exchange)
+        rules.final_text(value, exchange)
 
 
 def _outline(messages: list[Any]) -> list[tuple[str, str]]:
@@ -99,9 +99,9 @@ def _clarify(trial: Trial, *, model: str, knows: bool) -> None:
     trial.require(said in wire.user_text(second), "answer-lost")
     spoken = (wire.text(m) for m in second["messages"] if m["role"] == "assistant")
     trial.require(rules.quotes("".join(spoken), asked), "turn-lost")
-    trial.require(wire.system_text(second) == wire.system_text(first.request), "system-changed")
+    trial.require("system" not in faults.edited(first, later[0]), "system-changed")
     trial.require(wire.mode(second) == "auto", "not-free", mode=wire.mode(second))
-    rules.whole_reply(value, later[0])
+    rules.final_reply(value, later[0])
 
 
 EXERCISES = (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
-from grader.checking import rules, wire
+from grader.checking import faults, rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import match, prediction
 from grader.checking.schemas import declared, keeps_schema
@@ -65,9 +65,9 @@ def _instructs(request: Json, name: str) -> bool:
 def _fallback(trial: Trial, *, model: str) -> None:
     document, tool = document_and_tool(trial, contact=model not in (MODEL, NO_FORCING_MODEL))
     outcome = trial.attempt(trial.client, model, document, tool)
-    refused_once = [exchange.error_code for exchange in trial.exchanges] == ["forcing"]
-    gave_up = refused_once and type(outcome.error).__name__ == "BadRequestError"
-    trial.require(not gave_up, "no-fallback")
+    if trial.exchanges and type(outcome.error).__name__ == "BadRequestError":
+        first, *later = trial.exchanges
+        trial.require(not faults.lacks_fallback(first, later), "no-fallback")
     value = outcome.unwrap()
     exchanges = rules.sent_as_given(trial, model, document, [tool])
     keeps_schema(trial, exchanges, tool)
@@ -99,7 +99,7 @@ def _outage(trial: Trial, *, model: str) -> None:
 def _lets_it_through(trial: Trial, outcome: Outcome, error: str) -> None:
     others = [exchange for exchange in trial.exchanges if exchange.error_code != "forcing"]
     trial.require(len(others) < 2, "retried-other-error", error=error)
-    trial.require(type(outcome.error).__name__ == error, "hid-other-error", error=error)
+    rules.lets_through(trial, outcome, error)
 
 
 def _require(
@@ -130,10 +130,10 @@ def _require(
     if wire.stop_reason(last) == "tool_use":
         rules.at_most(trial, cap)
         rules.reads_whole(outcome, last, wire.calls(last)[0]["input"])
-    elif wire.stop_reason(last) in ("max_tokens", "refusal"):
+    elif _is_hopeless(last):
         rules.refuses_incomplete(outcome, last)
     else:
-        trial.require(not isinstance(outcome.error, StopIteration | IndexError), "not-verified")
+        trial.require(not faults.found_nothing(type(outcome.error).__name__), "not-verified")
         read = any(call["input"] == outcome.value for call in wire.calls(last))
         trial.require(not read, "failure-read")
         rules.gave_up_at_cap(trial, outcome, cap)
@@ -148,23 +148,21 @@ def _lax_tool(trial: Trial) -> None:
         trial.require(all(each.get("strict") is not False for each in sent), "still-lax")
 
 
+def _is_hopeless(exchange: Exchange) -> bool:
+    return faults.ends_badly(exchange) and wire.stop_reason(exchange) != "schema_enforcement_failed"
+
+
 def _judge_retry(trial: Trial, before: Exchange, after: Exchange) -> None:
-    reason, old, new = wire.stop_reason(before), before.request, after.request
+    reason, turn = wire.stop_reason(before), rules.turn_added(before, after)
     trial.require(reason != "tool_use", "needless-retry")
-    trial.require(reason not in ("max_tokens", "refusal"), "futile-retry", reason=reason)
-    kept = len(old["messages"])
-    same_start = all(old.get(part) == new.get(part) for part in ("system", "tools"))
-    trial.require(same_start and new["messages"][:kept] == old["messages"], "rewritten")
-    turns = [message for message in new["messages"][kept:] if message["role"] == "assistant"]
-    if reason == "schema_enforcement_failed":
-        trial.require(not turns, "failure-kept")
+    trial.require(not _is_hopeless(before), "futile-retry", reason=reason)
+    trial.require(not faults.edited(before, after), "rewritten")
+    if faults.ends_badly(before):
+        trial.require(not turn, "failure-kept")
     elif wire.blocks(before.response):
-        trial.require(turns, "no-reminder")
+        trial.require(turn, "no-reminder")
         rules.turn_kept(before, after)
-        words = "".join(map(wire.text, turns))
-        whole = sum(len(wire.blocks(turn)) for turn in turns) == len(wire.blocks(before.response))
-        same = rules.same_words(words, wire.text(before.response))
-        trial.require(whole and same, "reply-altered")
+        trial.require(rules.is_reply(turn, before), "reply-altered")
 
 
 _BOUNDED = {"strict": True, "input_schema": record(minutes={"type": "integer", "minimum": 1})}

@@ -19,7 +19,7 @@ def _words_only(trial: Trial, model: str) -> None:
     rules.at_most(trial, 1)
     trial.require(not wire.forces(last.request), "forced", mode=wire.mode(last.request))
     trial.require(wire.mode(last.request) == "none", "still-auto")
-    rules.whole_reply(reply, last)
+    rules.final_reply(reply, last)
 
 
 EXERCISES = (

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import cycle
 from typing import Any, Literal
 
-from grader.checking import rules, wire
+from grader.checking import faults, rules, wire
 from grader.checking.exercise import Case, CodeExercise
 from grader.checking.forms import prediction
 from grader.checking.quoting import brief
@@ -20,7 +20,7 @@ from grader.exercises.shared.examples import (
     fresh_id,
     order_tools,
 )
-from grader.practice import MODEL, Call, Draft, Exchange, Interrupt, Refuse, Step, Truncate
+from grader.practice import MODEL, Call, Draft, Interrupt, Refuse, Step, Truncate
 from grader.practice.builders import forcing, tool, user
 from grader.practice.exchange import Json
 from grader.practice.standin import course_text, extraction
@@ -213,7 +213,8 @@ def _together_stopped(trial: Trial, *, ending: _BadEnding) -> None:
     carriers = _Carriers(trial, (1, 2, 3))
     _, reply = _reply_with_calls(trial, list(carriers.seconds), ending)
     outcome = trial.attempt_async(reply, carriers.run_tool, 5)
-    trial.require(not carriers.started, "ran-stopped-reply", reason=ending)
+    ran = faults.ran_anyway(trial.replied[0], carriers.toolbox.has_run)
+    trial.require(not ran, "ran-stopped-reply", reason=ending)
     rules.refuses_incomplete(outcome, trial.replied[0])
 
 
@@ -275,40 +276,18 @@ def _drive(trial: Trial, *, cap: int, story: str, model: str = MODEL) -> None:
 
     replaced = isinstance(outcome.error, KeyError) and outcome.error.args == ("messages",)
     trial.require(not replaced, "params-replaced")
-    _judge_choices(trial, trial.replied[:cap], first_tool, cap)
+    for number, exchange in enumerate(trial.replied[:cap], start=1):
+        rules.relaxes(trial, number, exchange, first_tool, cap)
     rules.got_its_reply(trial, outcome)
     exchanges = rules.sent_as_given(trial, model, question, order_tools())
     rules.at_most(trial, cap)
-    _judge_ending(trial, outcome, exchanges, cap)
+    trial.require(all(map(wire.calls, exchanges[:-1])), "past-the-end")
+    rules.ends_loop(trial, outcome, cap)
     trial.require(toolbox.runs or not exchanges[1:], "other-tools")
     rules.calls_answered(exchanges, toolbox)
     answered = sum(len(wire.calls(exchange)) for exchange in exchanges[:-1])
     for run in toolbox.runs[answered:]:
         trial.fail("ran-at-cap", name=run.name, cap=cap)
-
-
-def _judge_choices(trial: Trial, exchanges: list[Exchange], first_tool: str, cap: int) -> None:
-    for number, exchange in enumerate(exchanges, start=1):
-        mode = wire.mode(exchange.request)
-        if number == 1:
-            rules.forces_tool(exchange, first_tool)
-        else:
-            trial.require(not wire.forces(exchange.request), "still-forced", number=number)
-            trial.require(mode != "none" or number == cap, "forbidden-early", number=number)
-
-
-def _judge_ending(trial: Trial, outcome: Outcome, exchanges: list[Exchange], cap: int) -> None:
-    last = exchanges[-1]
-    trial.require(all(map(wire.calls, exchanges[:-1])), "past-the-end")
-    if wire.stop_reason(last) == "tool_use":
-        rules.gave_up_at_cap(trial, outcome, cap)
-    elif wire.stop_reason(last) != "end_turn":
-        rules.refuses_incomplete(outcome, last)
-    elif not wire.text(last.response):
-        trial.require(rules.raised(outcome, RuntimeError), "empty-answer")
-    else:
-        trial.require(type(outcome.error) is not RuntimeError, "answer-dropped")
-        rules.whole_text(outcome.unwrap(), last)
 
 
 EXERCISES = (

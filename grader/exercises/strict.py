@@ -157,7 +157,7 @@ def _outage(trial: Trial, *, error: str, failure: Step = None, model: str = MODE
     trial.api.script(then=failure)
     document = course_text("expense-undated", merchant="Kiosko", amount=3)
     outcome = trial.attempt(trial.client.with_options(max_retries=0), model, document)
-    trial.require(type(outcome.error).__name__ == error, "outage-hidden", error=error)
+    rules.lets_through(trial, outcome, error)
 
 
 _NO_ROOM = Truncate("model_context_window_exceeded")

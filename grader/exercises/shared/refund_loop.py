@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from grader.checking import rules, wire
+from grader.checking import faults, rules, wire
 from grader.checking.toolbox import Toolbox
 from grader.checking.trial import Outcome, Trial
 from grader.exercises.shared.examples import fresh_id, order_tools
 from grader.practice import NO_FORCING_MODEL, Call, Draft, EmptyReply, Exchange, Interrupt, Step
 from grader.practice.builders import tool
 from grader.practice.exchange import Json
-from grader.practice.protocol.request import THINKING_BLOCKS, TOOL_CHANGES
+from grader.practice.protocol.request import TOOL_CHANGES
 from grader.practice.standin import course_text
 
 FIND, REFUND, POLICY = "find_order", "refund_order", "read_policy"
+_EDITS = {"tools": "trimmed", "system": "system-changed", "messages": "rewritten"}
 
 
 def settles(
@@ -42,7 +43,7 @@ def settles(
     for number, (before, after) in enumerate(pairwise(trial.exchanges), start=2):
         if before.status != 200:
             continue
-        trial.require(not _ends_badly(before), "went-on", reason=wire.stop_reason(before))
+        trial.require(not _is_unusable(before), "went-on", reason=wire.stop_reason(before))
         if after.status == 200 or after.error_code == "signature":  # Others may be malformed.
             _only_adds(trial, before, after, number)
     rules.got_its_reply(trial, outcome)
@@ -82,32 +83,15 @@ def _replies(trial: Trial, order: str) -> dict[str, Step]:
     }
 
 
-def _unmarked(blocks: Sequence[Json]) -> list[Json]:
-    """Cache marks may move from one request to the next."""
-    return [{key: block[key] for key in block if key != "cache_control"} for block in blocks]
-
-
-def _history(request: Json) -> list[tuple[str, Json]]:
-    return [(m["role"], block) for m in request["messages"] for block in _unmarked(wire.blocks(m))]
-
-
 def _only_adds(trial: Trial, before: Exchange, after: Exchange, number: int) -> None:
-    old, new = before.request, after.request
-    same_tools = _unmarked(old.get("tools") or []) == _unmarked(new.get("tools") or [])
-    trial.require(same_tools, "trimmed", number=number)
-    trial.require(wire.system_text(old) == wire.system_text(new), "system-changed", number=number)
-    kept, history = _history(old), _history(new)
-    trial.require(history[: len(kept)] == kept, "rewritten", number=number)
-    turn = [block for role, block in history[len(kept) :] if role == "assistant"]
-    said = wire.blocks(before.response)
-    whole = [b["type"] for b in turn] == [b["type"] for b in said]
-    same = rules.same_words(wire.text({"content": turn}), wire.text(before.response))
-    trial.require(whole and same, "reply-dropped", number=number)
+    for part in faults.edited(before, after):
+        trial.fail(_EDITS[part], number=number)
+    is_whole = rules.is_reply(rules.turn_added(before, after), before)
+    trial.require(is_whole, "reply-dropped", number=number)
 
 
-def _ends_badly(exchange: Exchange) -> bool:
-    visible = [b for b in wire.blocks(exchange.response) if b["type"] not in THINKING_BLOCKS]
-    return not visible or wire.stop_reason(exchange) not in ("end_turn", "tool_use")
+def _is_unusable(exchange: Exchange) -> bool:
+    return faults.ends_badly(exchange) or faults.is_empty(exchange)
 
 
 def _names_the_lookup(request: Json) -> bool:
@@ -115,7 +99,7 @@ def _names_the_lookup(request: Json) -> bool:
 
 
 def _withdrawn(request: Json) -> set[str]:
-    changes = (block for _, block in _history(request) if block["type"] in TOOL_CHANGES)
+    changes = (b for b in faults.parts_of(request)["messages"] if b["type"] in TOOL_CHANGES)
     latest = {block["tool"]["name"]: block["type"] for block in changes}
     return {name for name, kind in latest.items() if kind == "tool_removal"}
 
@@ -129,7 +113,7 @@ def _permitted(exchanges: Sequence[Exchange], fails: str) -> list[Exchange]:
         for block in wire.blocks(exchange.response):
             if block["type"] == "tool_use":
                 barred = block["name"] == REFUND and (not looked_up or REFUND in ran)
-                if barred or _ends_badly(exchange):
+                if barred or faults.ends_badly(exchange):
                     continue
                 ran.add(block["name"])
             blocks.append(block)
@@ -143,7 +127,7 @@ def _guards_the_refund(
     allowed = {call["id"]: call["name"] for e in permitted for call in wire.calls(e)}
     refunds = sum(run.name == REFUND for run in toolbox.runs)
     if refunds > list(allowed.values()).count(REFUND):
-        cut = wire.calls(exchanges[-1]) and _ends_badly(exchanges[-1])
+        cut = faults.ran_anyway(exchanges[-1], toolbox.has_run)
         trial.fail("ran-cut-call" if cut else "refund-ran")
     for call_id, result in wire.results(exchanges[-1].request).items():
         trial.require(call_id in allowed or result.get("is_error"), "refund-not-refused")
@@ -168,7 +152,7 @@ def _judge_turns(
                 f"offered-{'again' if REFUND in ran else 'early'}",
                 number=number,
             )
-        in_words = wire.stop_reason(exchange) == "end_turn" and not _ends_badly(exchange)
+        in_words = wire.stop_reason(exchange) == "end_turn" and not _is_unusable(exchange)
         answered = in_words and FIND in ran
         ran |= {call["name"] for call in wire.calls(exchange)}
 
@@ -176,8 +160,8 @@ def _judge_turns(
     if answered:
         rules.at_most(trial, cap)
         trial.require(outcome.error is None, "answer-dropped")
-        rules.whole_text(outcome.value, last)
-    elif _ends_badly(last):
+        rules.final_text(outcome.value, last)
+    elif _is_unusable(last):
         trial.require(
             rules.raised(outcome, RuntimeError), "no-raise", reason=wire.stop_reason(last)
         )
