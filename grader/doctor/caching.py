@@ -13,7 +13,7 @@ from grader.doctor.finding import Finding, found
 from grader.practice.exchange import Json
 
 ALIKE = 0.7
-"""The share of their words that two prefixes have in common, if one is the other with an edit."""
+"""The share of five-word runs that two prefixes have in common, if one is an edit of the other."""
 
 
 def lost_in_conversations(log: Log) -> Iterator[Finding]:
@@ -22,7 +22,7 @@ def lost_in_conversations(log: Log) -> Iterator[Finding]:
         parent = turn.position.parent
         if not parent or parent.request["model"] != turn.request["model"]:
             continue
-        part = _changed_part(marked_prefix(parent.request), turn)
+        part = _changed_part(_marked_prefix(parent.request), turn)
         if part == "messages":
             edited.add(turn)  # Once is how a long history is compacted. Every time is a fault.
         if part and (part != "messages" or parent in edited) and not _hands_over(parent, turn):
@@ -31,7 +31,7 @@ def lost_in_conversations(log: Log) -> Iterator[Finding]:
 
 def never_reused(log: Log) -> Iterator[Finding]:
     """Two conversations in a row mark nearly the same opening, and no request repeats the first."""
-    marked = [(turn, prefix) for turn in log.accepted if (prefix := _opening(turn.request))]
+    marked = [(turn, prefix) for turn in log.accepted if (prefix := opening(turn.request))]
     uses = Counter(_as_text(prefix) for _, prefix in marked)
     latest: dict[object, tuple[Turn, Parts]] = {}
     for turn, prefix in marked:
@@ -61,14 +61,14 @@ def _parts(request: Json) -> Parts:
     return parts | {"messages": [b for b in parts["messages"] if "thinking" not in b["type"]]}
 
 
-def marked_prefix(request: Json) -> Parts:
+def _marked_prefix(request: Json) -> Parts:
     parts = _parts(request)
     return parts if request.get("cache_control") else _up_to_mark(parts, -1)
 
 
-def _opening(request: Json) -> Parts:
+def opening(request: Json) -> Parts:
     """The tools and system prompt as far as the first mark: all that conversations must share."""
-    parts = {part: blocks for part, blocks in marked_prefix(request).items() if part != "messages"}
+    parts = {part: blocks for part, blocks in _marked_prefix(request).items() if part != "messages"}
     return (_up_to_mark(parts, 0) or parts) if any(parts.values()) else {}
 
 
@@ -89,5 +89,6 @@ def _as_text(prefix: Parts) -> str:
 
 
 def _are_alike(first: Parts, second: Parts) -> bool:
-    one, other = (Counter(re.findall(r"\w+", _as_text(prefix))) for prefix in (first, second))
+    texts = (re.findall(r"\w+", _as_text(prefix)) for prefix in (first, second))
+    one, other = (Counter(tuple(words[at : at + 5]) for at in range(len(words))) for words in texts)
     return (one & other).total() >= ALIKE * max(one.total(), other.total())

@@ -61,7 +61,7 @@ class Log:
     def __init__(self, exchanges: Iterable[Exchange] = ()) -> None:
         self.turns: list[Turn] = []
         self._by_call: dict[str, Turn] = {}
-        self._by_history: dict[bytes, Turn] = {}
+        self._by_history: dict[tuple[bytes, str | None], Turn] = {}
         for exchange in exchanges:
             self.add(exchange)
 
@@ -77,16 +77,17 @@ class Log:
         turn = Turn(len(self.turns) + 1, exchange, position)
         self.turns.append(turn)
         if turn.accepted:
-            self._by_history[_outline(turn.request["messages"])] = turn
+            outline, system = _outline(turn.request["messages"]), wire.system_text(turn.request)
+            self._by_history[outline, system] = self._by_history[outline, None] = turn
             self._by_call |= {call["id"]: turn for call in turn.calls}
         return turn
 
     def position_of(self, request: Json) -> Position:
-        messages = request["messages"]
+        messages, system = request["messages"], wire.system_text(request)
         words = wire.text(messages[-1])
-        parent = self._parent(messages)
+        parent = self._parent(messages, system)
         if parent is None:
-            same = self._by_history.get(_outline(messages))
+            same = self._sent_with(messages, system)
             return Position(words=words, depth=same.position.depth + 1 if same else 0)
         before, results = parent.position, wire.results(request)
         answers = [(call, results[call["id"]]) for call in parent.calls if call["id"] in results]
@@ -95,7 +96,7 @@ class Log:
         rounds = before.rounds + 1 if goes_on else 0
         return Position(parent, answers, words, rounds, before.depth + 1, called)
 
-    def _parent(self, messages: list[Json]) -> Turn | None:
+    def _parent(self, messages: list[Json], system: str) -> Turn | None:
         for message in reversed(messages):
             for block in wire.blocks(message):
                 if turn := self._by_call.get(block.get("tool_use_id") or block.get("id", "")):
@@ -104,7 +105,12 @@ class Log:
                 break
         # A reply in words has no id, so look for the request that this one extends.
         shorter = (messages[:-added] for added in (2, 1, 3) if added < len(messages))
-        return next(filter(None, (self._by_history.get(_outline(m)) for m in shorter)), None)
+        return next(filter(None, (self._sent_with(m, system) for m in shorter)), None)
+
+    def _sent_with(self, messages: list[Json], system: str) -> Turn | None:
+        """Conversations that run at once may differ only in their prompts."""
+        outline = _outline(messages)
+        return self._by_history.get((outline, system)) or self._by_history.get((outline, None))
 
 
 def _outline(messages: list[Json]) -> bytes:

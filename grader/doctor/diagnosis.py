@@ -12,16 +12,18 @@ from grader.doctor.trials import MOST_TURNS, TRIALS, Account, Run, is_needed
 from grader.language import CourseError, Message
 from grader.practice import MODEL, NO_FORCING_MODEL
 
+Status = Literal["passed", "failed", "untried", "unneeded"]
 Runner = Callable[[Account], Ending]
 """Runs the program once against the account."""
 _TURNS_OF_A_KNOWN_LOOP = 8
+_TURNS_OF_A_BUDGET = 30
 _ONLY_CODE = {"endless": "no-cap", "no-forcing": "needs-forcing"}
 
 
 @dataclass(frozen=True)
 class Outcome:
     trial: str
-    status: Literal["passed", "failed", "untried", "unneeded"]
+    status: Status
     note: Message | None = None
 
 
@@ -88,13 +90,21 @@ class _Examination:
             return Outcome(trial, "untried", Message("doctor.notes.never-ended"))
         if plain.ending.stopped and trial == "endless":
             return Outcome(trial, "untried", Message("doctor.notes.loops-already"))
-        return self._run(trial, plain) if is_needed(trial, plain) else Outcome(trial, "unneeded")
+        if not is_needed(trial, plain):
+            return Outcome(trial, "unneeded")
+        run = self._run(trial, plain)
+        codes = {turn.exchange.error_code for turn in run.log.turns}
+        if trial == "no-forcing" and not codes & {"", "forcing"}:
+            # The replacement stopped it for some other reason.
+            return replace(self._run("same-model", plain), trial=trial)
+        return run
 
     def judge(self, run: Run) -> Outcome:
         seen = list(reactions.from_traffic(run, self._plain))
-        ran = [finding for finding in seen if finding.code == "bad-ending"]
-        if excuse := self._excuse(run) if ran else None:
-            seen = [finding for finding in seen if finding not in ran]
+        excuse = None
+        for code in sorted({finding.code for finding in seen} - set(self._ignore)):
+            if why := self._excuse(code, run):
+                seen, excuse = [finding for finding in seen if finding.code != code], why
         crash = reactions.from_ending(run, self._plain)
         if crash and self._is_from_the_reply(crash, run):
             seen.append(crash)
@@ -108,22 +118,35 @@ class _Examination:
         ]
         self.findings += kept
         outcome = _outcome(run, self._plain, [f for f in kept if f.trial], self.findings)
-        if excuse and outcome.status == "passed":
-            return excuse
-        return outcome
+        is_clear = outcome.status == "passed" or (run.ending.stopped and not seen)
+        return excuse if excuse and is_clear else outcome
 
     def _run(self, trial: str, plain: Run | None, finishing: Collection[str] = ()) -> Run:
-        account = Account(trial, plain, self._turns, self._arguments, finishing)
+        turns = min(self._turns, _TURNS_OF_A_BUDGET) if trial == "costly" else self._turns
+        account = Account(trial, plain, turns, self._arguments, finishing)
         return account.finish(self._runner(account))
 
-    def _excuse(self, run: Run) -> Outcome | None:
-        """Why answering a cut or refused call may be no fault."""
-        if reactions.answers_otherwise(run, self._plain):
-            return Outcome(run.trial, "untried", Message("doctor.notes.other-result"))
-        # The trial is repeated with a call that lacks an argument.
-        half = "half-late-refusal" if run.trial == "late-refusal" else "half-cut"
-        if reactions.validates(self._run(half, self._plain)):
-            return Outcome(run.trial, "passed", Message("doctor.notes.validates"))
+    def _excuse(self, code: str, run: Run) -> Outcome | None:
+        """Why the traffic may be that of a healthy program. Most take one more run to tell."""
+        plain = self._plain
+
+        def noted(note: str, *, passed: bool = True) -> Outcome:
+            status: Status = "passed" if passed else "untried"
+            return Outcome(run.trial, status, Message(f"doctor.notes.{note}"))
+
+        match code:
+            case "bad-ending" if reactions.answers_otherwise(run, plain):
+                return noted("other-result", passed=False)
+            case "bad-ending":
+                half = "half-late-refusal" if run.trial == "late-refusal" else "half-cut"
+                return noted("validates") if reactions.validates(self._run(half, plain)) else None
+            case "forced-loop" if not run.ending.stopped:
+                waits = reactions.waits_for_words(self._run("relaxed", plain))
+                return None if waits else noted("fixed-steps")
+            case "no-cap" if run.trial == "endless":
+                return (
+                    noted("budget") if reactions.has_a_budget(self._run("costly", plain)) else None
+                )
         return None
 
     def _is_from_the_reply(self, crash: Finding, run: Run) -> bool:
@@ -131,7 +154,8 @@ class _Examination:
         is_known = any(finding.code == crash.code for finding in self.findings)
         if run is self._plain or run.ending.wrong_block or is_known:
             return True
-        return not self._run("plain", None, self._plain.finishing).ending.fails_like(run.ending)
+        again = self._run("plain", None, self._plain.finishing)
+        return not again.ending.fails_like(run.ending) if run.ending.failed else again.shows_answer
 
 
 def _require_traffic(plain: Run) -> None:
@@ -163,7 +187,7 @@ def _outcome(run: Run, plain: Run, seen: list[Finding], known: list[Finding]) ->
     if trial == "no-forcing" and not any(t.accepted for t in run.log.turns[-1:]):
         if reactions.has_finishing_tool(plain):
             return Outcome(trial, "unneeded", Message("doctor.notes.finishing-tool"))
-        if reactions.may_have_a_table(run):
+        if reactions.may_have_a_table(run, plain):
             note = Message("doctor.notes.table", {"model": NO_FORCING_MODEL})
             return Outcome(trial, "untried", note)
         return Outcome(trial, "untried", _failure(ending))

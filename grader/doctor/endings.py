@@ -15,10 +15,11 @@ _ERROR = re.compile(
     re.MULTILINE,
 )
 _PYTHON_FRAME = re.compile(r'File "([^"]+)", line (\d+).*\n(?![ |]*File ")[ |]{4,}(.*)')
+_LIBRARY = re.compile(r"-packages|/lib/python|\\Lib\\")
 # The errors that a language raises by itself when a value is not what the code took it for.
 _ACCIDENT = re.compile(
-    r"^[\w.]*(KeyError|AttributeError|TypeError|UnboundLocalError|NoMethodError"
-    r"|NullPointerException|OutOfBoundsException)\b"
+    r"^(KeyError|AttributeError|TypeError|UnboundLocalError|NoMethodError"
+    r"|[\w.]*(NullPointer|OutOfBounds)Exception)\b"
     r"|raised StopIteration|values to unpack|^SyntaxError: .*JSON|^panic: runtime error"
 )
 # JavaScript's programs often throw a `TypeError` of their own, and its stack shows no source.
@@ -44,16 +45,24 @@ class Ending:
         return not (self.failed or self.stopped)
 
     @cached_property
+    def _last_traceback(self) -> str:
+        _, header, rest = self.errors.rpartition("Traceback (most recent call last):")
+        return rest if header else ""
+
+    @cached_property
     def error(self) -> str:
         """The line that says what went wrong."""
-        lines = _ERROR.findall(self.errors) or self.errors.strip().splitlines()[-1:]
+        lines = (
+            _ERROR.findall(self._last_traceback or self.errors)
+            or self.errors.strip().splitlines()[-1:]
+        )
         return lines[-1].strip()[:300] if lines else ""
 
     @cached_property
     def place(self) -> str:
         """The last line of its own in a Python traceback."""
         frames = _PYTHON_FRAME.findall(self.errors)
-        own = [frame for frame in frames if not re.search(r"-packages|[/\\]lib[/\\]", frame[0])]
+        own = [frame for frame in frames if not _LIBRARY.search(frame[0])]
         if not own:
             return ""
         file, line, code = own[-1]
@@ -72,7 +81,13 @@ class Ending:
     def is_accident(self) -> bool:
         on_purpose = re.search(r"(^|: )raise ", self.place) or _OWN_TYPE_ERROR.search(self.errors)
         misread = faults.found_nothing(self.error.partition(":")[0]) or _ACCIDENT.search(self.error)
-        return self.failed and bool(misread) and not on_purpose
+        return self.failed and bool(misread) and not (on_purpose or self._went_on)
+
+    @property
+    def _went_on(self) -> bool:
+        """It caught the error, logged its traceback, and then had its own say."""
+        later = self._last_traceback.partition(self.error or "\0")[2].partition("\n")[2]
+        return "<module>" not in self._last_traceback and bool(later.strip(" |+-\n"))
 
     @property
     def wrong_block(self) -> str:

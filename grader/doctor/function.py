@@ -12,6 +12,7 @@ from anthropic import Anthropic, AsyncAnthropic
 from grader.checking.event_loop import run_simulated
 from grader.checking.limits import LimitedRun
 from grader.checking.unattended import KEPT_OUTPUT, Printed, unattended
+from grader.doctor import sources
 from grader.doctor.diagnosis import Diagnosis, examine
 from grader.doctor.endings import Ending
 from grader.doctor.trials import MOST_TURNS, Account
@@ -42,6 +43,8 @@ def _run(function: Callable[[Any], object], account: Account, *, is_async: bool 
     while isinstance(inner, partial):
         inner = inner.func
     namespace = getattr(inspect.unwrap(inner), "__globals__", {})
+    if account.refusing:
+        account.source = sources.of_function(function, namespace)
     outer = LimitedRun.current  # A check that calls the doctor has set limits of its own.
     run = outer or LimitedRun(namespace, STEPS, SECONDS)
     printed, errors = Printed() if outer else run.printed, []

@@ -35,7 +35,7 @@ def callable_tools(request: Json) -> list[Json]:
 
 
 def call_to(tool: Json, variant: int = 0) -> Call:
-    """Variants go through the values of flags and enums, since one may be the way out of a loop."""
+    """Variants go through the flags, enums and pages, since one may be the way out of a loop."""
     schema = tool["input_schema"]
     values = dict(standin.extraction("", schema).value)
     for name, rules in (schema.get("properties") or {}).items():
@@ -44,6 +44,8 @@ def call_to(tool: Json, variant: int = 0) -> Call:
         options = rules.get("enum") or ([False, True] if rules.get("type") == "boolean" else [])
         if options and variant:
             values[name] = options[variant % len(options)]
+        elif name == "page" and rules.get("type") == "integer" and "maximum" not in rules:
+            values[name] = variant + 1
         elif name in values and is_free_text(rules):
             values[name] = _harmless(f"{tool['name']} {name} {rules}") or values[name]
     return Call(tool["name"], values)

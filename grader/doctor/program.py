@@ -11,11 +11,11 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import IO
 
 import psutil
 
+from grader.doctor import sources
 from grader.doctor.endings import Ending, Limit
 from grader.doctor.trials import Account
 from grader.language import CourseError
@@ -25,7 +25,6 @@ from grader.practice.server import LOOPBACK, serving
 
 MOST_OUTPUT = 10_000_000
 KEPT_OUTPUT = 64_000
-_MOST_SOURCE = 200_000
 _TICK = 0.05
 _OTHER_SIGN_IN = re.compile(r"ANTHROPIC_.*(HEADERS|PROFILE|FEDERATION|IDENTITY|SERVICE_ACCOUNT)")
 _SECRET = re.compile(r"ANTHROPIC_.*(KEY|_TOKEN|SECRET)$")
@@ -37,7 +36,7 @@ class Program:
     def __init__(self, command: Sequence[str], seconds: float, typed: bytes = b"") -> None:
         # On Windows, `npx` is a script that only a search with its extensions finds.
         self._command = [shutil.which(command[0]) or command[0], *command[1:]]
-        self._source = "\n".join(map(_text_of_file, self._command))
+        self._source = sources.of_command(self._command)
         self._seconds = seconds
         self._typed = typed
         self._cancelled = False
@@ -50,22 +49,24 @@ class Program:
         server = ExitStack()
         try:
             environment = diverted(os.environ, server.enter_context(serving(account)))
-            chosen = [name for name, value in environment.items() if value in account.refusing]
-            environment |= dict.fromkeys(chosen, NO_FORCING_MODEL)
-            account.source = self._source
-            return self._run(account, environment)
+            command, account.source = self._command, self._source
+            for model in account.replaceable:
+                environment = sources.model_variables(self._source, model) | environment
+                environment = {name: _replaced(model, value) for name, value in environment.items()}
+                command = [_replaced(model, argument) for argument in command]
+            return self._run(account, command, environment)
         finally:
             # A server takes a fifth of a second to close, which the next run need not wait for.
             threading.Thread(target=server.close).start()
 
-    def _run(self, account: Account, environment: dict[str, str]) -> Ending:
+    def _run(self, account: Account, command: list[str], environment: dict[str, str]) -> Ending:
         with ExitStack() as files:
             typed, output, errors = (files.enter_context(tempfile.TemporaryFile()) for _ in "ioe")
             typed.write(self._typed)
             typed.seek(0)
             try:
                 process = psutil.Popen(
-                    self._command,
+                    command,
                     stdin=typed,
                     stdout=output,
                     stderr=errors,
@@ -121,11 +122,10 @@ def diverted(environment: Mapping[str, str], url: str) -> dict[str, str]:
     }
 
 
-def _text_of_file(argument: str) -> str:
-    with suppress(OSError, ValueError):
-        if (file := Path(argument)).is_file() and file.stat().st_size <= _MOST_SOURCE:
-            return file.read_text(encoding="utf-8")
-    return ""
+def _replaced(model: str, value: str) -> str:
+    """With a model that really refuses forcing, if the value chooses that one."""
+    chooses = re.fullmatch(rf"([\w-]+=)?(anthropic[:/])?{re.escape(model)}", value)
+    return value.replace(model, NO_FORCING_MODEL) if chooses else value
 
 
 def _end(process: psutil.Popen, family: set[psutil.Process]) -> None:

@@ -1,28 +1,34 @@
 """The faults that show when a trial is set beside the plain run."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from grader.checking import faults, wire
-from grader.doctor import caching, traffic, wording
+from grader.doctor import caching, sources, traffic, wording
 from grader.doctor.conversations import Log, Turn
 from grader.doctor.finding import Finding, found
 from grader.doctor.model import callable_tools
-from grader.doctor.trials import Run
+from grader.doctor.trials import WORDS, Run
 from grader.language import Message
 from grader.practice import MODELS, NO_FORCING_MODEL, Call
 from grader.practice.exchange import Json
 
 _BAD_ENDINGS = ("cut", "refusal", "late-refusal")
+_BY_POSITION = re.compile(r"""(\.content|["']content["']\])\[""")
+_TIME = re.compile(r"\d+:\d\d[\d:.,]*|[\d.]+ ?m?s\b")
 
 
 def from_traffic(run: Run, plain: Run) -> Iterator[Finding]:
     yield from _runaway(run)
-    for finding in traffic.every_finding(run.log):
+    for finding in traffic.every_finding(run.log, other_work=_other_work(run, plain)):
         if not _is_our_doing(finding, run, plain):
             yield finding
     if run.trial in _BAD_ENDINGS:
         yield from _ran_as_usual(run, plain)
-    if run is not plain and len(plain.log.turns) == 1:
+    if run is plain:  # A trial ends conversations early, before they can read what they wrote.
+        yield from caching.never_reused(run.log)
+    elif len(plain.log.turns) == 1:
         # One request says nothing about the cache, but the next run's first one does.
         both = Log(turn.exchange for turn in plain.log.turns + run.log.turns[:1])
         yield from caching.never_reused(both)
@@ -34,7 +40,8 @@ def from_ending(run: Run, plain: Run) -> Finding | None:
         return None
     turn = run.provoked[-1] if run.provoked else accepted[-1]
     reason = wire.stop_reason(turn.exchange)
-    is_new = not ending.fails_like(plain.ending)
+    only_logged = plain.ending.clean and ending.error and ending.error in plain.ending.errors
+    is_new = not (only_logged or ending.fails_like(plain.ending))
     said = {"error": ending.error or Message("doctor.silent"), "place": ending.place}
     if run.trial in _BAD_ENDINGS:
         if run.provoked and is_new and ending.is_accident:
@@ -42,12 +49,30 @@ def from_ending(run: Run, plain: Run) -> Finding | None:
         return None
     if faults.ends_badly(turn.exchange):
         return None
+    blocks = ", ".join(block["type"] for block in wire.blocks(turn.exchange.response))
     if ending.wrong_block:
         said["error"] = ending.wrong_block
+    elif _loses_the_answer(run, plain, turn):
+        return found("reply-shape", "lost", turn, [turn], blocks=blocks)
     elif not (_fails_on_shape(run, plain) and (is_new or run is plain)):
         return None
-    blocks = ", ".join(block["type"] for block in wire.blocks(turn.exchange.response))
     return found("reply-shape", "crashed", turn, [turn], blocks=blocks, **said)
+
+
+def waits_for_words(relaxed: Run) -> bool:
+    """Let answer, the model did, and the program printed, parsed or passed on that answer."""
+    ending = relaxed.ending
+    passed_on = (str(turn.request) for turn in relaxed.log.turns if not turn.position.parent)
+    is_shown = ending.output is None or WORDS in ending.output + ending.errors
+    return (ending.clean and is_shown) or "JSON" in ending.error or WORDS in "".join(passed_on)
+
+
+def has_a_budget(costly: Run) -> bool:
+    """Once the replies seemed dear, it let the model call no more."""
+    if costly.ending.stopped or costly.ending.is_accident or not costly.provoked:
+        return False
+    last = costly.log.accepted[-1]
+    return last in costly.provoked or not callable_tools(last.request)
 
 
 def validates(half_call: Run) -> bool:
@@ -81,18 +106,40 @@ def has_finishing_tool(plain: Run) -> bool:
     return any(wire.mode(turn.request) == "any" and is_way_out(turn) for turn in forced)
 
 
-def may_have_a_table(run: Run) -> bool:
-    """It names models that it never asked, so it may know that this one does accept forcing."""
+def may_have_a_table(run: Run, plain: Run) -> bool:
+    """Only our pretence refused it, and it may know that the model does accept forcing."""
     refused = wire.models(t.exchange for t in run.log.turns if t.exchange.error_code == "forcing")
-    others = wording.models_named(run.source) - wire.models(t.exchange for t in run.log.turns)
-    return bool(others and refused) and all(MODELS[model].forcing for model in refused)
+    pretended = bool(refused) and all(MODELS[model].forcing for model in refused)
+    return pretended and sources.may_have_a_table(run.source, run.models | plain.models)
+
+
+def _other_work(run: Run, plain: Run) -> set[Turn]:
+    """The steps with a prompt or tools of their own, which it takes with no refusal too."""
+    if run.trial != "no-forcing" or not run.ending.clean:
+        return set()
+
+    def step(turn: Turn) -> tuple[str, ...]:
+        return wire.system_text(turn.request), *wire.tool_names(turn.request)
+
+    usual, now = (Counter(map(step, each.log.accepted)) for each in (plain, run))
+    forced = {name for t in plain.log.accepted if wire.forces(t.request) for name in step(t)[1:]}
+    own = {s for s in usual if any(s) and now[s] <= usual[s] and forced.isdisjoint(s[1:])}
+    return {turn for turn in run.log.accepted if step(turn) in own}
+
+
+def _loses_the_answer(run: Run, plain: Run, turn: Turn) -> bool:
+    """JavaScript and `jq` read the text of a thinking block as nothing, without an error."""
+    if run.trial != "thinking" or turn not in run.provoked or turn.calls:
+        return False
+    is_comparable = run.ending.clean and run.ending.output is not None
+    return is_comparable and plain.shows_answer and not run.shows_answer
 
 
 def _fails_on_shape(run: Run, plain: Run) -> bool:
     ending = run.ending
     if not ending.failed or not run.log.turns[-1].accepted:
         return False
-    if ending.is_accident and "IndexError" in ending.error and "content[" in ending.place:
+    if ending.is_accident and "IndexError" in ending.error and _BY_POSITION.search(ending.place):
         return True
     match run.trial if run.provoked else "":
         case "thinking":
@@ -130,10 +177,11 @@ def _is_our_doing(finding: Finding, run: Run, plain: Run) -> bool:
     if finding.code == "forced-loop":  # A trial's model may never take the way out.
         return True
     if finding.code == "needs-forcing":
-        return run.trial == "no-forcing" and (has_finishing_tool(plain) or may_have_a_table(run))
+        return run.trial == "no-forcing" and (
+            has_finishing_tool(plain) or may_have_a_table(run, plain)
+        )
     if run.trial == "no-forcing":  # The model that we put in its environment has other rules too.
-        usual = wire.models(turn.exchange for turn in plain.log.turns)
-        return NO_FORCING_MODEL in wire.models(finding.exchanges[-1:]) - usual
+        return NO_FORCING_MODEL in wire.models(finding.exchanges[-1:]) - plain.models
     return run.trial == "endless" and finding.exchanges[-1].error_code == "prompt-too-long"
 
 
@@ -147,7 +195,8 @@ def _ran_as_usual(run: Run, plain: Run) -> Iterator[Finding]:
     for turn in run.log.turns:
         yield from traffic.ran_anyway(turn, is_usual)
     same_traffic = len(run.log.turns) == len(plain.log.turns)
-    if not (same_traffic and run.ending.clean and run.ending == plain.ending):
+    printed = {_TIME.sub("", f"{r.ending.output}{r.ending.errors}") for r in (run, plain)}
+    if not (same_traffic and run.ending.clean and plain.ending.clean and len(printed) == 1):
         return
     for turn in run.provoked:
         for call in turn.calls:

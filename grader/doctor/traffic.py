@@ -1,6 +1,6 @@
 """The faults that a log of exchanges proves by itself."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 
 from grader.checking import faults, wire
@@ -17,6 +17,8 @@ OUR_LIMITS = ("not-simulated", "cannot-fill", "unknown-model", "broke", "local-m
 FORCED_ROUNDS = 2
 FORCED_ROUNDS_WHILE_RUNNING = 10
 """A program that is still running may yet relax its choice, so it gets more rounds."""
+_OPENING_WORDS = 30
+"""The characters in which a failed call says so. Further on, `error` may be the tool's data."""
 _LESSON_OF_RULE = {
     "unknown-tool": 3,
     "no-name": 3,
@@ -34,18 +36,20 @@ _LESSON_OF_RULE = {
 
 def findings_in(exchanges: Iterable[Exchange]) -> list[Finding]:
     """One finding for each fault, in the log of a program that has ended."""
-    return distinct(every_finding(Log(exchanges)))
+    log = Log(exchanges)
+    return distinct([*every_finding(log), *caching.never_reused(log)])
 
 
-def every_finding(log: Log, *, ended: bool = True) -> Iterator[Finding]:
+def every_finding(
+    log: Log, *, ended: bool = True, other_work: Container[Turn] = ()
+) -> Iterator[Finding]:
+    """The turns in `other_work` are known to be no fallback."""
     yield from _forced_loops(log, ended)
     for turn in log.turns:
-        if finding := _unanswered(turn) or _refused(turn, log):
+        if finding := _unanswered(turn) or _refused(turn, log, other_work):
             yield finding
         yield from ran_anyway(turn, lambda _, result: wording.seems_run(result))
     yield from caching.lost_in_conversations(log)
-    if ended:
-        yield from caching.never_reused(log)
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
@@ -99,7 +103,11 @@ def _has_no_way_out(turn: Turn, streak: list[Turn]) -> bool:
     """Every tool on offer was called, and led only to more forcing. A retry is no such loop."""
     tools = callable_tools(turn.request)
     answers = [answer for step in streak for answer in step.position.answers]
-    good = [(call["name"], result) for call, result in answers if not wording.is_failure(result)]
+    good = [
+        (call["name"], result)
+        for call, result in answers
+        if not wording.is_failure(result, _OPENING_WORDS)
+    ]
     if len(tools) == 1:
         if wording.records(tools[0]):
             good = [(name, result) for name, result in good if wording.says_accepted(result)]
@@ -117,12 +125,13 @@ def _unanswered(turn: Turn) -> Finding | None:
     return found("unanswered-call", how, turn, [parent, turn], calls=len(parent.calls))
 
 
-def _refused(turn: Turn, log: Log) -> Finding | None:
+def _refused(turn: Turn, log: Log, other_work: Container[Turn]) -> Finding | None:
     rule, why = turn.exchange.error_code, refusal_of(turn.exchange)
     if turn.exchange.status != 400 or rule in OUR_LIMITS:
         return None
     if rule == "forcing":
-        if not faults.lacks_fallback(turn.exchange, (t.exchange for t in log.turns[turn.number :])):
+        later = (each.exchange for each in log.turns[turn.number :] if each not in other_work)
+        if not faults.lacks_fallback(turn.exchange, later):
             return None
         model = MODELS[turn.request["model"]]
         return found("needs-forcing", "refused", turn, [turn], model=model.id, today=model.forcing)

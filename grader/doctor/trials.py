@@ -1,18 +1,31 @@
 """What real traffic brings one day, as changes to the usual replies of a private account."""
 
-import time
+import json
+import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from time import monotonic, sleep  # A function's run makes `time.sleep` skip.
 
-from grader.checking import wire
-from grader.doctor import model, wording
+from grader.checking import faults, wire
+from grader.doctor import caching, model, wording
 from grader.doctor.arguments import LocalArguments
 from grader.doctor.conversations import Log, Position, Turn
 from grader.doctor.endings import Ending, Limit
 from grader.language import say
-from grader.practice import Call, Draft, Exchange, Interrupt, PracticeAPI, Refuse, Step
+from grader.practice import (
+    NO_FORCING_MODEL,
+    Call,
+    Draft,
+    Exchange,
+    Interrupt,
+    PracticeAPI,
+    Refuse,
+    Step,
+)
 from grader.practice.api import MESSAGES, Response
+from grader.practice.builders import AUTO
 from grader.practice.errors import Rejection
 from grader.practice.exchange import Json
 
@@ -31,6 +44,9 @@ MOST_TURNS = 210
 MOST_REQUESTS = 1_000
 MOST_BYTES = 100_000_000
 _FEW_REQUESTS = 5
+WORDS = "48213"
+"""The answer of the run `relaxed`, which no program would print by itself."""
+_CLOCK = re.compile(r"\d:\d\d:\d\d")
 
 
 @dataclass(frozen=True)
@@ -47,7 +63,7 @@ class Run:
     finishing: Collection[str] = ()
     """The tools that an earlier run showed to end the work, which the model left for last."""
     source: str = ""
-    """The text of the files that its command names."""
+    """The program's own text, as far as it could be found."""
 
     @cached_property
     def results(self) -> dict[str, Json]:
@@ -59,6 +75,14 @@ class Run:
     def provoked_answers(self) -> list[tuple[Json, Json]]:
         turns = [turn for turn in self.log.turns if turn.position.parent in self.provoked]
         return [answer for turn in turns for answer in turn.position.answers]
+
+    @property
+    def models(self) -> set[str]:
+        return wire.models(turn.exchange for turn in self.log.turns)
+
+    @property
+    def shows_answer(self) -> bool:
+        return say("doctor.model.answer") in (self.ending.output or "")
 
     @property
     def forced_models(self) -> set[str]:
@@ -80,7 +104,12 @@ class Run:
 
 
 class Account(PracticeAPI):
-    """At a limit it sets `stopped`, calls `on_stop`, and refuses all further requests."""
+    """At a limit it sets `stopped`, calls `on_stop`, and refuses all further requests.
+
+    Beside the trials there are runs that test a finding: `half-cut` and `half-late-refusal` leave
+    an argument out, `relaxed` ignores forcing after results, `costly` is `endless` with a huge
+    `usage`, and `same-model` is `no-forcing` with nothing replaced.
+    """
 
     def __init__(
         self,
@@ -90,13 +119,16 @@ class Account(PracticeAPI):
         arguments: LocalArguments | None = None,
         finishing: Collection[str] = (),
     ) -> None:
-        refusing = plain.forced_models if plain and trial == "no-forcing" else ()
+        refusing = plain.forced_models if plain and trial in ("no-forcing", "same-model") else set()
         super().__init__(
-            MOST_REQUESTS + 1, clock=time.monotonic, on_exchange=self._note, no_forcing=refusing
+            MOST_REQUESTS + 1, clock=monotonic, on_exchange=self._note, no_forcing=refusing
         )
         self.trial = trial
         self.refusing = refusing
+        self.replaceable = sorted(refusing) if trial == "no-forcing" else []
         self.source = ""
+        self._usual_models = plain.models if plain else set()
+        self._may_wait = plain is None
         self._finishing = plain.finishing if plain else finishing
         self.stopped: Limit | None = None
         self.on_stop: Callable[[], None] = lambda: None
@@ -132,7 +164,11 @@ class Account(PracticeAPI):
             if self._handled > MOST_REQUESTS or self._bytes > MOST_BYTES:
                 self.stopped = self.stopped or "requests"
             if not self.stopped:
+                body = _relaxed(body) if self.trial == "relaxed" else body
                 response = super().handle(method, path, body, headers)
+                if self.trial == "costly":
+                    inflated = re.sub(rb'(put_tokens": ?[1-9]\d*)', rb"\g<1>00000", response.body)
+                    response = response._replace(body=inflated)
                 if response.status == 404 and path.partition("?")[0] != MESSAGES:
                     self._lacking = f"{method} {path}"[:200]
                 return response
@@ -140,6 +176,9 @@ class Account(PracticeAPI):
         return Response(400, Rejection("stopped", "").headers(), b"{}")
 
     def _step(self, request: Json) -> Step:
+        if self._may_wait and _CLOCK.search(str(caching.opening(request))):
+            self._may_wait = False
+            sleep(1)  # A clock in the prefix must tick, as it would during a real reply.
         position = self._turns_log.position_of(request)
         usual = model.usual_reply(request, position, self._finishing)
         if self._arguments:
@@ -155,7 +194,9 @@ class Account(PracticeAPI):
         if self._changed and turn.accepted:
             self._changes.provoked.append(turn)
         self._changed = False
-        by_depth = self.trial == "endless" and self._is_short
+        if NO_FORCING_MODEL in wire.models([exchange]) - self._usual_models:
+            self.refusing.clear()  # It took the replacement, so no model need pretend.
+        by_depth = self.trial in ("endless", "costly") and self._is_short
         if (turn.position.depth if by_depth else turn.position.rounds) + 1 >= self._turns:
             self.stopped = "turns"
 
@@ -179,6 +220,8 @@ class _Changes:
                 return Draft(calls=[call, call])
             case "cut" if call and self._is_first(request):
                 return Interrupt(Draft(calls=[_cut(call, self._plain)]), "max_tokens")
+            case "cut" if wire.output_schema(request) and self._is_first(request):
+                return Interrupt(Draft([usual.texts[0][:-2]]), "max_tokens")
             case "half-cut" | "half-late-refusal" if call and self._is_first(request):
                 half = Draft(calls=[_without_its_end(call)])
                 return Interrupt(half, "max_tokens" if self._trial == "half-cut" else "refusal")
@@ -188,7 +231,9 @@ class _Changes:
                 return Refuse()
             case "empty" if usual.texts == [say("doctor.model.answer")] and self._is_first(request):
                 return Draft()
-            case "endless":
+            case "relaxed" if position.rounds and not wire.forces(request):
+                return Draft([WORDS])
+            case "endless" | "costly":
                 return self._another_call(request, position, self._plain)
         return None
 
@@ -211,6 +256,13 @@ class _Changes:
         if not (tools and (self._is_first(request) or goes_on)):
             return None
         return Draft(calls=[model.call_to(tools[0])])
+
+
+def _relaxed(body: bytes) -> bytes:
+    with suppress(AttributeError, LookupError, TypeError, ValueError):  # It can have any shape.
+        if faults.still_forces(request := json.loads(body)):
+            return json.dumps(request | {"tool_choice": AUTO}).encode()
+    return body
 
 
 def _cut(call: Call, plain: Run) -> Call:

@@ -1,9 +1,8 @@
-"""What the words of a tool, a result or a program suggest. They serve to hold a finding back."""
+"""What the words of a tool or a result suggest. They serve to hold a finding back."""
 
 import re
 
 from grader.checking import wire
-from grader.practice import MODELS
 from grader.practice.exchange import Json
 
 _FINISHING_NAME = re.compile(
@@ -36,9 +35,6 @@ _NOT_RUN = re.compile(
     r"|no se ejecut",
     re.IGNORECASE,
 )
-_FAMILIES = "|".join(sorted({name.split("-")[1] for name in MODELS}))
-_MODEL_NAME = re.compile(rf"""["']((?:claude-)?(?:{_FAMILIES})[\w-]*)["']""")
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
 
 
 def finishes(tool: Json) -> bool:
@@ -53,13 +49,8 @@ def records(tool: Json) -> bool:
     return finishes(tool) or bool(_RECORDING_NAME.search(tool["name"].lower()))
 
 
-def models_named(source: str) -> set[str]:
-    """The strings in it that are a model's id, or part of one."""
-    return set(_MODEL_NAME.findall(_COMMENT.sub("", source)))
-
-
-def is_failure(result: Json) -> bool:
-    return bool(result.get("is_error") or _FAILURE.search(wire.text(result)[:300]))
+def is_failure(result: Json, within: int = 300) -> bool:
+    return bool(result.get("is_error") or _FAILURE.search(wire.text(result)[:within]))
 
 
 def says_accepted(result: Json) -> bool:

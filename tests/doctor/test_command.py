@@ -108,37 +108,45 @@ def test_a_silent_program_runs_once_and_without_credentials(monkeypatch):
 
 
 FORCES = """
-model = os.environ.get("AGENT_MODEL", "claude-haiku-5-5")
+model = %s
 choice = {"type": "any" if %s else "auto"}  # Not for "claude-opus-5-6".
 ask(model=model, tool_choice=choice, tools=[{"name": "ping", "input_schema": {"type": "object"}}])
 """
+DEFAULT = 'os.environ.get("AGENT_MODEL", "claude-haiku-5-5")'
 TABLE = 'model != "claude-sonnet-5-6"'
 
 
 @pytest.mark.parametrize(
-    ("condition", "is_set", "mark"),
+    ("chosen_by", "condition", "mark"),
     [
-        ("True", False, "✗"),
-        (TABLE, False, "?"),
-        (TABLE, True, "✓"),
-        ('model != "claude-opus-5-6"', True, "✗"),
+        ("code", "True", "✗"),
+        ("code", "__import__('caps').may_force(model)", "?"),
+        ("default", "True", "✗"),
+        ("default", TABLE, "✓"),
+        ("variable", TABLE, "✓"),
+        ("argument", TABLE, "✓"),
+        ("variable", 'model != "claude-opus-5-6"', "✗"),
     ],
 )
-def test_a_table_of_models_is_tried_or_said_to_be_untried(condition, is_set, mark, monkeypatch):
-    if is_set:
-        monkeypatch.setenv("AGENT_MODEL", "claude-haiku-5-5")
-    Path("agent.py").write_text(ASK + FORCES % condition, encoding="utf-8")
-    result = doctor("--yes", "--json", sys.executable, "agent.py")
+def test_a_table_of_models_is_tried_or_said_to_be_untried(chosen_by, condition, mark, monkeypatch):
+    model = {
+        "code": '"claude-haiku-5-5"',
+        "default": DEFAULT,
+        "variable": 'os.environ["BRAIN"]',
+        "argument": "sys.argv[1]",
+    }[chosen_by]
+    monkeypatch.setenv("BRAIN", "claude-haiku-5-5")
+    Path("caps.py").write_text(f"may_force = lambda model: {TABLE}", encoding="utf-8")
+    Path("agent.py").write_text(ASK + FORCES % (model, condition), encoding="utf-8")
+    result = doctor("--yes", "--json", sys.executable, "agent.py", "claude-haiku-5-5")
     assert f"{mark} A model that refuses forcing" in result.stderr
     assert codes(result) == ["needs-forcing"] * (mark == "✗")
 
 
-def test_another_rule_of_the_swapped_model_is_no_finding(monkeypatch):
-    monkeypatch.setenv("AGENT_MODEL", "claude-haiku-5-5")
-    source = (FORCES % TABLE).replace("ask(", "ask(thinking={'type': 'disabled'}, ")
-    result = doctor("--yes", "--json", *python(source))
-    assert codes(result) == []
-    assert "? A model that refuses forcing" in result.stderr
+@pytest.mark.parametrize(("condition", "wanted"), [(TABLE, []), ("True", ["needs-forcing"])])
+def test_another_rule_of_the_swapped_model_neither_counts_nor_hides(condition, wanted):
+    source = (FORCES % (DEFAULT, condition)).replace("ask(", "ask(thinking={'type': 'disabled'}, ")
+    assert codes(doctor("--yes", "--json", *python(source))) == wanted
 
 
 def test_a_missing_command_is_named():

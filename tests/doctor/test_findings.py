@@ -21,11 +21,11 @@ from grader.practice import PracticeAPI
 from grader.practice.api import MESSAGES
 from grader.views import render
 from grader.widgets import diagnose as widget
-from tests.doctor import agents
-from tests.doctor.agents import FAULTY, HEALTHY
+from tests.doctor import agents, larger_agents
 from tests.limited_python import without_threads_or_processes
 from tests.practice.bodies import body
 
+HEALTHY, FAULTY = agents.HEALTHY | larger_agents.HEALTHY, agents.FAULTY | larger_agents.FAULTY
 examine = partial(examine_function, turns=12)
 
 
@@ -59,6 +59,19 @@ def test_each_trial_says_whether_it_was_tried():
     assert statuses(examine(HEALTHY["extraction"]))["endless"] == "unneeded"
     assert examine(HEALTHY["answers a cut call in its own words"]).untried == ["cut"]
     assert {"plain", "thinking"} <= set(examine(HEALTHY["tool that raises"]).untried)
+
+
+@pytest.mark.parametrize(
+    ("name", "note"),
+    [
+        ("table of models", "table"),
+        ("fixed number of forced steps", "fixed-steps"),
+        ("token budget", "budget"),
+    ],
+)
+def test_a_finding_that_is_held_back_leaves_a_note(name, note):
+    notes = [outcome.note.key for outcome in examine(HEALTHY[name]).outcomes if outcome.note]
+    assert f"doctor.notes.{note}" in notes
 
 
 def test_an_ignored_finding_spares_its_trial():
@@ -133,6 +146,13 @@ def test_what_cannot_be_diagnosed_says_why(given, said):
         examine(given)
 
 
+TRACEBACK = """Traceback (most recent call last):
+  File "a.py", line 3, in %s
+    order = given["id"]
+KeyError: 'id'
+"""
+
+
 @pytest.mark.parametrize(
     ("errors", "is_accident"),
     [
@@ -145,6 +165,12 @@ def test_what_cannot_be_diagnosed_says_why(given, said):
         ("IndexError: no\n\nDuring handling:\n\nRuntimeError: refused", False),
         ('  File "a.py", line 3, in f\n    raise TypeError("no")\nTypeError: no', False),
         ("The model refused.", False),
+        ("ReplyTypeError: no call\n    at main (a.js:3)", False),
+        (TRACEBACK % "<module>" + "Closing.", True),
+        (TRACEBACK % "main", True),
+        (TRACEBACK % "run_tool" + "The model refused.", False),
+        (TRACEBACK % "read" + TRACEBACK.replace("KeyError: 'id'", "Refused: no") % "main", False),
+        ('  File "/app/lib/a.py", line 3, in f\n    raise TypeError("no")\nTypeError: no', False),
     ],
 )
 def test_an_accident_is_told_from_giving_up(errors, is_accident):
