@@ -56,6 +56,23 @@ def test_it_never_calls_what_the_user_ruled_out(message):
     assert converse(message, [CANCEL, CLOSE])[0] == []
 
 
+@pytest.mark.parametrize(
+    ("message", "offered"),
+    [
+        ("Is it rude to send short mail?", tool("search_mail", "Search mail.", query=TEXT)),
+        ("Why is it that DNS is slow?", tool("lookup_dns", "Look up DNS records.", domain=TEXT)),
+        ("What is a ride to Lima worth?", tool("request_ride", "Order a ride.", destination=TEXT)),
+    ],
+)
+def test_a_shared_topic_is_no_reason_to_call(message, offered):
+    assert converse(message, [offered])[0] == []
+
+
+def test_an_action_is_not_repeated_for_the_object_of_another_verb():
+    turns, _ = converse("Close ticket T-1 and give T-2 to Bo.", [CLOSE])
+    assert turns == [[("close_ticket", {"ticket_id": "T-1"})]]
+
+
 def test_forced_to_call_it_prefers_a_tool_that_is_not_ruled_out():
     request = body("Do not cancel order B-9.", tools=[CANCEL, TIME], tool_choice=ANY)
     assert [call.name for call in connect().messages.create(**request).content] == ["get_time"]

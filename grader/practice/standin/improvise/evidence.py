@@ -47,7 +47,8 @@ def is_asked_for(step: PlannedCall, message: str) -> bool:
     affirmed = _DENIED.sub(". ", message)
     values = [value for value in step.filled.value.values() if isinstance(value, str)]
     values = [v for v in values if all(m.kind != "text" for m in taken if m.value == v)]
-    if any(value in message and value not in affirmed for value in values):
+    is_denied = any(value in message and value not in affirmed for value in values)
+    if is_denied or any(frozenset() < ideas(value) <= tool.named for value in values):
         return False
     requests = [
         sentence
@@ -64,7 +65,8 @@ def is_asked_for(step: PlannedCall, message: str) -> bool:
     requests = [s for s in requests if "?" in s or not _DEED.search(s) or tool.verbs & ideas(s)]
     said = ideas(" ".join(requests))
     if all(mention.kind in ("text", "flag") for mention in taken) and not step.missing:
-        return bool(said) and (tool.named - READING <= said or bool(tool.verbs & said))
+        is_named = not taken and tool.named - READING <= said  # A topic alone makes no query.
+        return bool(said) and (is_named or bool(tool.verbs & said))
     return bool(tools_for(" ".join(requests), [tool]))
 
 

@@ -19,6 +19,8 @@ from grader.practice.standin.words import Ideas
 
 MOST_REPEATS = 5
 _ENDS_A_LIST = re.compile(r" (?:and|or|[yeo]|vs\.?) (?:\w+ ){0,2}#?$")
+_ENDS_A_BARE_LIST = re.compile(r" (?:and|[ye]) #?$")
+"""For a tool that acts, since a word in between may be another verb."""
 
 
 class GuessedPlan(Plan):
@@ -71,7 +73,8 @@ def _repeats(step: PlannedCall, message: str) -> list[PlannedCall]:
     others = [other.value for other in reading.unused(message, kind) if other.value != first]
     # Without a conjunction it is no list, as in "Paris, France".
     listed = others[:MOST_REPEATS]
-    while listed and not _ENDS_A_LIST.search(message.partition(listed[-1])[0][-40:]):
+    ending = _ENDS_A_BARE_LIST if acts(step.tool) else _ENDS_A_LIST
+    while listed and not ending.search(message.partition(listed[-1])[0][-40:]):
         listed.pop()
     repeated = (Evidence(arguments | {name: value}, {}) for name in names[:1] for value in listed)
     return [replace(step, filled=fill(step.tool.schema, evidence)) for evidence in repeated]
