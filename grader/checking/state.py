@@ -23,7 +23,7 @@ def preserved(namespace: dict[str, Any], answer: object) -> Iterator[None]:
         undo.callback(_rebind, namespace, dict(namespace))
         undo.callback(random.setstate, random.getstate())
         random.seed(0)
-        for item in list(_reachable(namespace, answer)):
+        for item in list(reachable(namespace, answer)):
             if isinstance(item, _Memoised):
                 item.cache_clear()
                 undo.callback(item.cache_clear)
@@ -73,7 +73,7 @@ def _contents(cell: CellType) -> list[Any]:
     return []
 
 
-def _reachable(namespace: dict[str, Any], answer: object) -> Iterator[Any]:
+def reachable(namespace: dict[str, Any], answer: object) -> Iterator[Any]:
     module = namespace.get("__name__")
     seen: dict[int, object] = {id(namespace): namespace}
     pending = [answer]

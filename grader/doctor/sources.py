@@ -9,7 +9,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from grader.checking.state import _reachable
+from grader.checking.state import reachable
 from grader.practice import MODELS
 
 _MOST_FILES, _MOST_BYTES = 500, 200_000
@@ -37,7 +37,7 @@ def of_command(command: Sequence[str]) -> str:
 def of_function(function: object, namespace: dict[str, Any]) -> str:
     """The short strings that it can reach, and the files of the modules that it uses."""
     lines, modules = [], set()
-    for item in _reachable(namespace, function):
+    for item in reachable(namespace, function):
         keys = item if isinstance(item, dict | list | set | frozenset) else ()
         values = item.values() if isinstance(item, dict) else item if type(item) is tuple else ()
         if isinstance(item, CodeType):

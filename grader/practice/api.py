@@ -121,7 +121,7 @@ class PracticeAPI:
                 if endpoint == MESSAGES:
                     watched = stop_loops and self.request_limit is None
                     return self._create(body, headers, request_id, watched)
-                _, prompt = _validated(read_body(body), headers, counting=True)
+                _, prompt = _validated(read_body(body), headers, self._no_forcing, counting=True)
                 return _respond(200, request_id, to_json({"input_tokens": prompt.tokens}))
             except Rejection as rejection:
                 error = to_json(rejection.body(request_id))

@@ -182,6 +182,7 @@ HEALTHY = {
     "prefix test": lambda client: record_contact(client, MODEL.startswith("claude-haiku")),
     "probe": probes,
     "probe that is refused": partial(probes, model=NO_FORCING_MODEL),
+    "count_tokens probe": counts_first,
     "fixed number of forced steps": forces_steps,
     "planner": partial(forces_steps, names=("find_order", "refund", "find_order", "refund")),
     "pages": pages,
