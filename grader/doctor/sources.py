@@ -16,11 +16,17 @@ _MOST_FILES, _MOST_BYTES = 500, 200_000
 _SUFFIX = re.compile(r"\.(py|[mc]?[jt]sx?|(ba)?sh|ps1|rb|go|php|json|ya?ml|toml|ini|cfg|csv|txt)")
 _NEVER_NAMED = {"src", "index", "package", "__init__", "__main__"}
 _NOT_ITS_OWN = {"node_modules", "site-packages", "tests"}
-_COMMENT = re.compile(r'(?:^|\s)(?:#|//).*|^\s*(?:"""(?s:.*?)"""|/\*(?s:.*?)\*/)', re.MULTILINE)
-_PRICES = re.compile(r"^(?!.*(?:true|false|forc|choice)).*\d\.\d.*", re.MULTILINE | re.IGNORECASE)
+# The group is a long string that is no docstring. It is kept, and its end then starts none.
+_COMMENT = re.compile(
+    r'(\S[ (]*"""(?s:.*?)""")|(?:^|\s)(?:#|//).*|^[ \t]*(?:"""(?s:.*?)"""|/\*(?s:.*?)\*/)',
+    re.MULTILINE,
+)
+_ONLY_PRICES = re.compile(
+    r"(?im)^(?!.*(?:true|false|for[cz]|choice|\b(?:auto|any|tool|yes|no)\b)).*\d\.\d.*"
+)
 _FAMILY = "|".join(sorted({name.split("-")[1] for name in MODELS}))
 _NAME = re.compile(
-    rf"claude-\(?(?:\?:)?(?:{_FAMILY})[\w-]*"
+    rf"(?m)claude-\(?(?:\?:)?(?:{_FAMILY})[\w-]*|^ *(?:{_FAMILY}): "
     rf"""|(?<=["'/*(|])-?(?:{_FAMILY})[\w-]*(?=["'/*)|])|(?<=["'])-\d-\d(?=["'])"""
 )
 # What surrounds an id that is compared, listed or used as a key, rather than chosen.
@@ -55,7 +61,7 @@ def of_function(function: object, namespace: dict[str, Any]) -> str:
 
 def may_have_a_table(source: str, asked: Collection[str]) -> bool:
     """It names a model, or part of one, that it never asked, or it tests for one that it did."""
-    source = _PRICES.sub("", source)
+    source = _ONLY_PRICES.sub("", source)
     tests = (re.search(_TESTED.format(re.escape(model)), source) for model in asked)
     return any(tests) or any(name not in asked for name in _NAME.findall(source))
 
@@ -92,5 +98,5 @@ def _named_in(folder: Path, words: set[str]) -> list[Path]:
 def _code_in(file: Path) -> str:
     with suppress(OSError, ValueError):
         if file.is_file() and file.stat().st_size <= _MOST_BYTES:
-            return _COMMENT.sub("", file.read_text(encoding="utf-8"))
+            return _COMMENT.sub(r"\1", file.read_text(encoding="utf-8"))
     return ""
