@@ -88,7 +88,8 @@ def _cheaper(trial: Trial) -> None:
             messages.append(reply.to_param())
         history.update(_contents(trial.replied[-1].response))
     percent = percent_of_uncached(trial.replied)
-    trial.require(percent <= BUDGET_PERCENT, _biggest_leak(trial), percent=percent)
+    if percent > BUDGET_PERCENT:
+        trial.fail(_biggest_leak(trial), percent=percent)
 
 
 def _tracking(trial: Trial) -> str:
