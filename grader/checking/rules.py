@@ -219,6 +219,8 @@ def final_text(value: object, exchange: Exchange) -> None:
 
 def quotes(text: str, part: str) -> bool:
     """Passing a text through json.dumps, or wrapping its lines, doesn't change its meaning."""
+    if part in text:
+        return True
     dumped = (json.dumps(part, ensure_ascii=escape)[1:-1] for escape in (True, False))
     return any(_squeezed(form) in _squeezed(text) for form in (part, *dumped))
 

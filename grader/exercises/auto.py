@@ -1,5 +1,6 @@
 """Lesson 1: reading a reply under `auto`, and one round trip."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -22,25 +23,25 @@ def _first_block(trial: Trial) -> str:
     return str(reply.content[0].type)
 
 
-def _split(trial: Trial, *, text: str, step: Step = None) -> None:
+def _reply(trial: Trial, *, text: str, step: Step = None) -> Any:
     # Not in alphabetical order, so that an answer which sorts is caught.
     second, first = sorted(trial.random.sample(CITIES, 2))
     trial.api.script(step)
     question = course_text(text, city=first, first=first, second=second)
-    _judge_split(trial, ask(trial.client, MODEL, question, tools=[weather_tool()]))
+    return ask(trial.client, MODEL, question, tools=[weather_tool()])
 
 
-def _split_with_thinking(trial: Trial, *, calls: bool) -> None:
+def _reply_with_thinking(trial: Trial, *, calls: bool) -> Any:
     second, first = sorted(trial.random.sample(CITIES, 2))
     question = course_text("weather-two-cities", first=first, second=second)
     wanted = [Call("get_weather", {"city": city}) for city in (first, second)]
     trial.api.script(Draft([trial.text("both")], wanted, True) if calls else _in_two_blocks(trial))
     shown = {"type": "adaptive", "display": "summarized"}
     question = question if calls else course_text("arithmetic")
-    _judge_split(trial, ask(trial.client, MODEL, question, tools=[weather_tool()], thinking=shown))
+    return ask(trial.client, MODEL, question, tools=[weather_tool()], thinking=shown)
 
 
-def _split_interleaved(trial: Trial) -> None:
+def _interleaved_reply(trial: Trial) -> Any:
     """The practice API never writes this shape, so it is put together outside the transcript."""
     from anthropic.types import RedactedThinkingBlock
 
@@ -50,10 +51,11 @@ def _split_interleaved(trial: Trial) -> None:
     reply = ask(api.client(), MODEL, ", ".join(cities), tools=[weather_tool()])
     hidden = RedactedThinkingBlock(type="redacted_thinking", data="")
     reply.content = [hidden, *reply.content[::2], *reply.content[1::2]]
-    _judge_split(trial, reply)
+    return reply
 
 
-def _judge_split(trial: Trial, reply: Any) -> None:
+def _split(make: Callable[..., Any], trial: Trial, **settings: Any) -> None:
+    reply = trial.prepared(partial(make, **settings))
     blocks = calls_in(reply)
     joined = " ".join(block.text for block in reply.content if block.type == "text")
     text, found = rules.pair(trial.call(reply), "text, calls")
@@ -118,13 +120,13 @@ EXERCISES = (
         defines="split_reply",
         parameters=("reply",),
         cases=(
-            Case("text", partial(_split, text="arithmetic")),
-            Case("call", partial(_split, text="weather-bare")),
-            Case("everything", partial(_split_with_thinking, calls=True)),
-            Case("two-texts", partial(_split_with_thinking, calls=False)),
-            Case("cut", partial(_split, text="weather-two-cities", step=Truncate())),
-            Case("empty", partial(_split, text="arithmetic", step=Draft())),
-            Case("interleaved", _split_interleaved),
+            Case("text", partial(_split, _reply, text="arithmetic")),
+            Case("call", partial(_split, _reply, text="weather-bare")),
+            Case("everything", partial(_split, _reply_with_thinking, calls=True)),
+            Case("two-texts", partial(_split, _reply_with_thinking, calls=False)),
+            Case("cut", partial(_split, _reply, text="weather-two-cities", step=Truncate())),
+            Case("empty", partial(_split, _reply, text="arithmetic", step=Draft())),
+            Case("interleaved", partial(_split, _interleaved_reply)),
         ),
     ),
     WidgetExercise(

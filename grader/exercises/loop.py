@@ -77,11 +77,13 @@ def _talks_and_thinks(deploy: _Deploy) -> list[Step]:
 
 
 def _polls(deploy: _Deploy, times: int) -> list[Step]:
-    def poll(request: Json) -> Draft | None:
-        may_call = request.get("tools") and wire.mode(request) != "none"
-        return Draft([deploy.trial.text("again")], [deploy.status]) if may_call else None
+    """Only the first few come with words, which every later request has to carry."""
 
-    return [poll] * times
+    def poll(texts: list[str], request: Json) -> Draft | None:
+        may_call = request.get("tools") and wire.mode(request) != "none"
+        return Draft(texts, [deploy.status]) if may_call else None
+
+    return [partial(poll, [deploy.trial.text("again")] * (n < 3)) for n in range(times)]
 
 
 def _relax(
@@ -95,9 +97,11 @@ def _relax(
 ) -> None:
     deploy, (first, second) = _Deploy(trial, polls), trial.random.sample(CITIES, 2)
     question = course_text(text, deploy_id=deploy.id, first=first, second=second)
-    first_tool = "get_weather" if text.startswith("weather") else STATUS
-    tools, toolbox = [log_tool(), deploy_tool(), weather_tool()], deploy.toolbox
+    is_weather = text.startswith("weather")
+    tools = [deploy_tool(), weather_tool()] if is_weather else [log_tool(), deploy_tool()]
+    first_tool, toolbox = tools[1]["name"], deploy.toolbox
     trial.api.script(*(script(deploy) if script else _polls(deploy, polls and polls + 1)))
+    trial.stop_when(lambda sent: len(sent) > cap and wire.forces(sent[1].request))
     outcome = trial.attempt(trial.client, model, question, tools, first_tool, toolbox, cap)
 
     for number, exchange in enumerate(trial.replied[:cap], start=1):
