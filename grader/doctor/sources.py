@@ -18,7 +18,7 @@ _NEVER_NAMED = {"src", "index", "package", "__init__", "__main__"}
 _NOT_ITS_OWN = {"node_modules", "site-packages", "tests"}
 # The group is a long string that is no docstring. It is kept, and its end then starts none.
 _COMMENT = re.compile(
-    r'(\S[ (]*"""(?s:.*?)""")|(?:^|\s)(?:#|//).*|^[ \t]*(?:"""(?s:.*?)"""|/\*(?s:.*?)\*/)',
+    r'(\S[ (]*"""(?s:.*?)""")|(?:^|\s)(?:#|//).*|^[ \t]*(?:"""(?s:.*?)"""|/\*(?s:.*?)(?:\*/|\Z))',
     re.MULTILINE,
 )
 _ONLY_PRICES = re.compile(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from grader.checking import rules, wire
+from grader.checking import faults, rules, wire
 from grader.checking.exercise import Case, CodeExercise, Field, WidgetExercise
 from grader.checking.forms import pick, prediction
 from grader.checking.toolbox import Toolbox
@@ -101,7 +101,7 @@ def _relax(
     tools = [deploy_tool(), weather_tool()] if is_weather else [log_tool(), deploy_tool()]
     first_tool, toolbox = tools[1]["name"], deploy.toolbox
     trial.api.script(*(script(deploy) if script else _polls(deploy, polls and polls + 1)))
-    trial.stop_when(lambda sent: len(sent) > cap and wire.forces(sent[1].request))
+    trial.stop_when(lambda sent: len(sent) > cap and faults.still_forces(sent[1].request))
     outcome = trial.attempt(trial.client, model, question, tools, first_tool, toolbox, cap)
 
     for number, exchange in enumerate(trial.replied[:cap], start=1):
