@@ -246,7 +246,8 @@ class _Changes:
 
     def _can_double(self, request: Json, call: Call, plain: Run) -> bool:
         """The call is repeated, since another tool might raise on its invented arguments."""
-        return not wire.one_call_only(request) and call.name in plain.results
+        is_extraction = wire.forced_name(request) and call.name not in plain.results
+        return not (wire.one_call_only(request) or is_extraction)
 
     def _another_call(self, request: Json, position: Position, plain: Run) -> Step:
         tools = sorted(model.callable_tools(request), key=wording.finishes)

@@ -177,7 +177,18 @@ def delegates(calls, client):
         return [result(call, str(error), is_error=True) for call in calls]
 
 
+def unpacks_one_call(client, **choice):
+    reply = ask(client, tools=[FIND], tool_choice=AUTO | choice)
+    if reply.stop_reason == "tool_use":
+        (call,) = calls_in(reply)
+        return call.input
+    return None
+
+
 HEALTHY = {
+    "unpacks the one call that it allows": partial(
+        unpacks_one_call, disable_parallel_tool_use=True
+    ),
     "table of models": lambda client: record_contact(client, CAN_FORCE[MODEL]),
     "prefix test": lambda client: record_contact(client, MODEL.startswith("claude-haiku")),
     "probe": probes,
@@ -214,6 +225,7 @@ FAULTY = {
         "reply-shape",
         agent(read=lambda reply: "".join(getattr(b, "text", "") for b in reply.content[:1])),
     ),
+    "unpacks one call, and answers none": ("reply-shape", unpacks_one_call),
     "parses cut JSON": ("bad-ending", partial(reads_json, stops_at=("refusal",))),
     "uses a cut record, and logs the time": ("bad-ending", logs_a_cut_record),
     "time in seconds": ("cache-lost", tells_the_time),
