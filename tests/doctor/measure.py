@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from tests.node.typescript import MODULES
 
 PROGRAMS = Path(__file__).with_name("programs")
+ALSO_TRUE = {"forced-loop": {"needs-forcing"}}
 
 
 def wanted(program):
@@ -47,8 +48,12 @@ def codes_for(program, command):
 
 
 def main(langchain=None):
+    return max(count(folder, langchain) for folder in (PROGRAMS, PROGRAMS / "held-out"))
+
+
+def count(folder, langchain):
     found, alarms, extras = [], [], []
-    for program in sorted(PROGRAMS.glob("*.*")):
+    for program in sorted(folder.glob("*.*")):
         if not (command := command_for(program, langchain)):
             print(f"{program.name}: not run, since what it needs is not installed")
             continue
@@ -56,10 +61,12 @@ def main(langchain=None):
         print(f"{program.name}: {', '.join(sorted(codes)) or 'no finding'}", flush=True)
         if label := wanted(program):
             found.append(label <= codes)
-            extras += codes - label
+            extras += codes - label - ALSO_TRUE.get(program.name.partition(".")[0], set())
         else:
             alarms.append(bool(codes))
-    print(f"Faults found: {sum(found)} of {len(found)}. Extra codes: {len(extras)}.")
+    print(
+        f"In {folder.name}/. Faults found: {sum(found)} of {len(found)}. Extra codes: {len(extras)}."
+    )
     print(f"False alarms: {sum(alarms)} of {len(alarms)}.")
     return int(not all(found) or any(alarms) or bool(extras))
 
