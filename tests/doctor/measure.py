@@ -64,9 +64,8 @@ def count(folder, langchain):
             extras += codes - label - ALSO_TRUE.get(program.name.partition(".")[0], set())
         else:
             alarms.append(bool(codes))
-    print(
-        f"In {folder.name}/. Faults found: {sum(found)} of {len(found)}. Extra codes: {len(extras)}."
-    )
+    print(f"In {folder.name}/:")
+    print(f"Faults found: {sum(found)} of {len(found)}. Extra codes: {len(extras)}.")
     print(f"False alarms: {sum(alarms)} of {len(alarms)}.")
     return int(not all(found) or any(alarms) or bool(extras))
 
