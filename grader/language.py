@@ -12,7 +12,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -93,13 +93,15 @@ class CourseError(Exception):
 
 
 def say(key: str, /, **values: Any) -> str:
-    return Message(key, values).text() if values else _fixed(current_language(), key)
+    if all(type(v) is int or (type(v) is str and len(v) < 200) for v in values.values()):
+        return _said(current_language(), key, **values)
+    return Message(key, values).text()
 
 
-@cache
-def _fixed(language: str, key: str) -> str:
+@lru_cache(maxsize=4096)
+def _said(language: str, key: str, /, **values: int | str) -> str:
     """A check says the same few sentences hundreds of times."""
-    return Message(key).text()
+    return Message(key, values).text()
 
 
 def entry(key: str, language: str | None = None) -> Any:

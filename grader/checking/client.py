@@ -2,21 +2,36 @@
 
 import json
 import sys
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 from anthropic import Anthropic
+
+from grader.practice import PracticeAPI
+from grader.practice.clients import client_options
+
+T = TypeVar("T")
 
 
 class CheckClient(Anthropic):
     def post(self, path: str, **request: Any) -> Any:
-        tracer = sys.gettrace()
-        sys.settrace(None)
-        try:
-            if self.middleware or _holds_code(request):
-                sys.settrace(tracer)
-            return super().post(path, **request)
-        finally:
-            sys.settrace(tracer)
+        send = partial(super().post, path, **request)
+        is_counted = self.middleware or _uncounted(lambda: _holds_code(request))
+        return send() if is_counted else _uncounted(send)
+
+
+def client_for(api: PracticeAPI) -> Anthropic:
+    return _uncounted(lambda: CheckClient(**client_options(api, pinned=True, is_async=False)))
+
+
+def _uncounted(action: Callable[[], T]) -> T:
+    tracer = sys.gettrace()
+    sys.settrace(None)
+    try:
+        return action()
+    finally:
+        sys.settrace(tracer)
 
 
 def _holds_code(request: dict[str, Any]) -> bool:

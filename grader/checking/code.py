@@ -1,16 +1,19 @@
 """Checks a code exercise: runs its cases on the answer found in a namespace."""
 
 from collections.abc import Collection
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from grader import practice
 from grader.checking import crashes, definition
+from grader.checking.base import Exercise
 from grader.checking.exercise import Case, CodeExercise
 from grader.checking.limits import LimitedRun
 from grader.checking.state import preserved
 from grader.checking.trial import REQUEST_LIMIT, AnswerRaised, Mistake, Trial
 from grader.checking.verdict import Status, Verdict
+from grader.checking.worker import Worker
 from grader.language import Message
 from grader.practice import PracticeAPI
 
@@ -31,8 +34,8 @@ def check_code(
     if problem := definition.wrong_shape(exercise, answer):
         return Verdict(Status.FAILED, problem)
 
-    with preserved(namespace, answer):
-        verdict = _run_cases(exercise, namespace, answer)
+    with preserved(namespace, answer), closing(Worker()) as worker:
+        verdict = _run_cases(exercise, namespace, worker)
     if verdict.passed or not any(definition.is_starter(namespace, code) for code in starters):
         return verdict
     # The starter stays in the kernel when its cell is run again under another name.
@@ -41,13 +44,15 @@ def check_code(
     return untouched.noting(renamed) if renamed else untouched
 
 
-def _run_cases(exercise: CodeExercise, namespace: dict[str, Any], answer: object) -> Verdict:
+def _run_cases(exercise: CodeExercise, namespace: dict[str, Any], worker: Worker) -> Verdict:
+    answer = namespace[exercise.defines]
     partial_credit = any(case.points for case in exercise.cases)
     verdicts: list[Verdict] = []
     seconds = None  # The cases share one time limit, so that the whole check ends in seconds.
     for case in exercise.cases:
         run = LimitedRun(namespace, seconds=seconds)
-        verdicts.append(_run_case(exercise, case, namespace, answer, run))
+        trial = Trial(exercise, case.name, answer, on_limit=run.charge_refused_request)
+        verdicts.append(_run_case(case, trial, namespace, run, worker))
         seconds = run.seconds_left
         if run.stopped_by == "clock" or not (verdicts[-1].passed or partial_credit):
             break
@@ -66,12 +71,11 @@ def _run_cases(exercise: CodeExercise, namespace: dict[str, Any], answer: object
 
 
 def _run_case(
-    exercise: CodeExercise, case: Case, namespace: dict[str, Any], answer: object, run: LimitedRun
+    case: Case, trial: Trial, namespace: dict[str, Any], run: LimitedRun, worker: Worker
 ) -> Verdict:
-    trial = Trial(exercise, case.name, answer, on_limit=run.charge_refused_request)
     other_clients = PracticeAPI(request_limit=REQUEST_LIMIT, on_limit=run.charge_refused_request)
     with practice.only_practice(other_clients):  # Named late, because it loads the SDK.
-        run.run(lambda: case.run(trial))
+        run.run(lambda: case.run(trial), worker)
 
     if other_clients.exchanges:
         verdict = Verdict(Status.FAILED, Message("verdict.own-client"))
@@ -79,7 +83,7 @@ def _run_case(
         verdict = _read_ending(run, trial, namespace)
     return replace(
         verdict,
-        case=_title(exercise, case),
+        case=_title(trial.exercise, case),
         exchanges=tuple(trial.exchanges),
         printed=run.printed.kept,
     )
@@ -101,5 +105,5 @@ def _read_ending(run: LimitedRun, trial: Trial, namespace: dict[str, Any]) -> Ve
     return Verdict(Status.CRASHED, Message("verdict.check-broke", {"error": repr(error)[:400]}))
 
 
-def _title(exercise: CodeExercise, case: Case) -> Message:
+def _title(exercise: Exercise, case: Case) -> Message:
     return exercise.message(f"cases.{case.name}")

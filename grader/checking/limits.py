@@ -13,7 +13,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FrameType
 from typing import Any, ClassVar, Literal
@@ -21,6 +21,7 @@ from typing import Any, ClassVar, Literal
 from grader.checking.stopping import PATIENCE, Stop, risk_of, stop
 from grader.checking.unattended import Printed, unattended
 from grader.checking.verdict import Place
+from grader.checking.worker import Worker
 
 CASE_STEPS = 300_000
 CHECK_SECONDS = 4
@@ -56,15 +57,14 @@ class LimitedRun:
         self._thread = threading.current_thread()
         self._ended = threading.Event()
 
-    def run(self, work: Callable[[], object], *, in_thread: bool = True) -> None:
+    def run(self, work: Callable[[], object], worker: Worker | None = None) -> None:
+        """In the worker's thread, or else in this one."""
         with _one_at_a_time, unattended(self._namespace, self.printed, self._skips_sleep):
             outer, LimitedRun.current = LimitedRun.current, self
             threads, trace = set(threading.enumerate()), threading.gettrace()
             threading.settrace(_on_call)
             try:
-                if in_thread and _started(
-                    threading.Thread(target=self._traced, args=(work,), daemon=True)
-                ):
+                if worker and worker.accepts(partial(self._traced, work)):
                     self._wait()
                 else:
                     self._deadline = time.monotonic() + self.seconds_left
@@ -74,6 +74,8 @@ class LimitedRun:
                 self._give_up()
                 raise
             finally:
+                if worker and self.stopped_by:  # Its thread may be blocked, or still hold a lock.
+                    worker.close()
                 until = time.monotonic() + 2 * _TICK
                 for thread in set(threading.enumerate()) - threads if self.stopped_by else ():
                     with suppress(RuntimeError):  # It is about to start, or is not Python's.
@@ -160,13 +162,6 @@ class LimitedRun:
         if is_ours := threading.current_thread() is self._thread:
             self._steps_left -= STEPS_PER_SLEEP if self._steps_left > 0 else 0
         return is_ours
-
-
-def _started(thread: threading.Thread) -> bool:
-    with suppress(RuntimeError):  # A browser's Python has no threads.
-        thread.start()
-        return True
-    return False
 
 
 def _on_call(frame: FrameType, event: str, arg: object) -> Any:

@@ -88,10 +88,9 @@ class Trial:
 
     @cached_property
     def client(self) -> Anthropic:
-        from grader.checking.client import CheckClient  # It loads the SDK.
-        from grader.practice.clients import client_options
+        from grader.checking.client import client_for  # It loads the SDK.
 
-        return CheckClient(**client_options(self.api, pinned=True, is_async=False))
+        return client_for(self.api)
 
     @property
     def exchanges(self) -> list[Exchange]:

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import traceback
 from collections.abc import Callable, Collection
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from anthropic import Anthropic, AsyncAnthropic
 from grader.checking.event_loop import run_simulated
 from grader.checking.limits import LimitedRun
 from grader.checking.unattended import KEPT_OUTPUT, Printed, unattended
+from grader.checking.worker import Worker
 from grader.doctor import sources
 from grader.doctor.diagnosis import Diagnosis, examine
 from grader.doctor.endings import Ending
@@ -76,7 +78,8 @@ def _run(function: Callable[[Any], object], account: Account, *, is_async: bool 
                 work()
         else:
             # A notebook's own thread has an event loop running, and may own a database connection.
-            run.run(work, in_thread=is_async)
+            with closing(Worker()) as worker:
+                run.run(work, worker if is_async else None)
     error = next(iter(errors), None)
     if isinstance(error, _IsAsync):
         return _run(function, account, is_async=True)

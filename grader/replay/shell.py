@@ -60,7 +60,7 @@ class Shell:
         run = LimitedRun(self.namespace, CELL_STEPS, CELL_SECONDS)
         with practice.only_practice(self._api):
             # All cells share a thread, as in a kernel: a database connection needs that.
-            run.run(lambda: self._execute(source, only), in_thread=False)
+            run.run(lambda: self._execute(source, only))
         if run.stopped_by:
             return crashes.ran_out(run.stopped_by, run.stopped_at)
         if isinstance(run.error, EndlessWait):

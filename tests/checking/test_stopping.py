@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from contextlib import nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 from textwrap import indent
 
 import pytest
@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from grader.checking import limits
 from grader.checking.limits import LimitedRun
+from grader.checking.worker import Worker
 from tests.checking.test_outcomes import RIGHT, TASK, doing, namespace_of
 from tests.limited_python import without_threads_or_processes
 
@@ -52,7 +53,8 @@ def run(source, steps=300, **names):
     namespace = {"suppress": suppress, **names}
     exec(f"{HELPERS}\ndef answer():\n{indent(source, '    ')}", namespace)
     limited = LimitedRun(namespace, steps)
-    limited.run(namespace["answer"])
+    with closing(Worker()) as worker:
+        limited.run(namespace["answer"], worker)
     return limited
 
 

@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+from contextlib import closing
 from functools import partial
 
 import anthropic
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from grader import diagnose
 from grader.checking.limits import LimitedRun
+from grader.checking.worker import Worker
 from grader.doctor import function, trials
 from grader.doctor.endings import Ending
 from grader.doctor.function import examine_function
@@ -127,7 +129,8 @@ def test_a_function_that_spins_is_ended(monkeypatch):
 
 def test_a_check_can_call_the_doctor():
     seen, run = [], LimitedRun(vars(agents), seconds=60)
-    run.run(lambda: seen.append(examine(FAULTY["no cap"][1]).codes))
+    with closing(Worker()) as worker:
+        run.run(lambda: seen.append(examine(FAULTY["no cap"][1]).codes), worker)
     assert (seen, run.error, run.stopped_by) == ([{"no-cap"}], None, None)
 
 
