@@ -65,13 +65,21 @@ class Gradebook:
             self._class_grades = {grades.name: grades for grades in self.class_grades}
             self._hand_ins = {n: h for n, h in self._hand_ins.items() if n in self._learners}
         busy = {hand_in.learner.name for hand_in in self.running.values()}
+        new = []
         for name, learner in self._learners.items():
             last = self._hand_ins.get(name)
             if name not in busy and (last is None or vars(last.learner) != vars(learner)):
-                hand_in = _HandIn(learner, *choose_notebooks(learner, self._syllabus, self._store))
-                self._hand_ins[name] = self.running[self._pool.submit(self._mark, hand_in)] = (
-                    hand_in
-                )
+                chosen = choose_notebooks(learner, self._syllabus, self._store)
+                new.append(_HandIn(learner, *chosen))
+        self._hand_ins |= {hand_in.learner.name: hand_in for hand_in in new}
+        self._runner.expect(
+            (lesson, each.notebook.language)
+            for hand_in in self._hand_ins.values()
+            for each in hand_in.notebooks
+            for lesson in each.lessons
+            if not each.is_untouched
+        )
+        self.running |= {self._pool.submit(self._mark, hand_in): hand_in for hand_in in new}
         if changed and before is not None:
             self._forget_old_versions()
         return changed

@@ -30,6 +30,7 @@ class ChosenNotebook:
     """Those of its lessons for which it counts."""
     is_loose: bool
     """It came outside any pack or copy, so only its own outputs can hold widget answers."""
+    is_untouched: bool
 
 
 def choose_notebooks(
@@ -57,7 +58,8 @@ def choose_notebooks(
             )
             key = hashlib.sha256(f"{learner.name!r}{work.digest}".encode()).hexdigest()
             store[key] = work.to_json()
-            chosen.append(ChosenNotebook(notebook, key, wanted, is_loose=not tops))
+            is_loose = not tops
+            chosen.append(ChosenNotebook(notebook, key, wanted, is_loose, work.is_untouched))
         else:
             unused[notebook.trail] = skipped(notebook.trail, "other-lesson")
     return chosen, list(unused.values())

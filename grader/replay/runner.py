@@ -9,7 +9,7 @@ from grader.checking.exercise import CodeExercise
 from grader.checking.verdict import Status, Verdict
 from grader.language import Message
 from grader.lessons.tasks import Task
-from grader.replay.child.launch import Launcher
+from grader.replay.child.launch import Editions, Launcher
 from grader.replay.child.protocol import REACHED, Lost
 from grader.replay.marks import Mark, NotebookMarks
 from grader.replay.work import SavedWork
@@ -29,7 +29,11 @@ class Runner:
 
     def __init__(self, launcher: Launcher | None) -> None:
         self._launcher = launcher
-        self._seen: Counter[tuple[str, str]] = Counter()
+        self._common: Editions = ()
+
+    def expect(self, editions: Iterable[tuple[str, str]]) -> None:
+        """Takes a lesson and a language for each notebook of a class that has been worked on."""
+        self._common = [each for each, count in Counter(editions).items() if count >= WARM_UP_AT]
 
     def marks(self, notebooks: Iterable[SavedWork]) -> Iterator[NotebookMarks | None]:
         """For one learner's notebooks. None for one that could not be checked at all.
@@ -47,7 +51,6 @@ class Runner:
 
                     yield replay(work)
                 else:
-                    self._seen.update((lesson, work.language) for lesson in work.lessons)
                     if not (child and (found := _if_flawless(child, work))):
                         child, found = self._in_new_child(self._launcher, child, work)
                     yield found and found.model_copy(update={"modules": work.modules})
@@ -61,13 +64,12 @@ class Runner:
         """A step that ends or freezes its child is left out of the next try."""
         from grader.replay.child.watch import Child  # It needs psutil, which a browser lacks.
 
-        common = [edition for edition, count in dict(self._seen).items() if count >= WARM_UP_AT]
         lost: dict[str, str] = {}
         seconds = NOTEBOOK_SECONDS
         if child:
             child.end()
         while len(lost) <= MOST_LOST_STEPS:
-            child = Child(launcher, common)
+            child = Child(launcher, self._common)
             try:
                 return child, child.marks(work, lost, seconds)
             except Lost as loss:

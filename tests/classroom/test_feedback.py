@@ -30,7 +30,9 @@ def panel(*arguments):
 def shown(request):
     def text_of(exercise, answer, doubts=(), **ran):
         mark = Mark.of(exercise, Verdict(Status.FAILED, Message("rules.no-return")), answer)
-        chosen = ChosenNotebook(FoundNotebook(("a.ipynb",), "", (), "en", False), "", [], True)
+        chosen = ChosenNotebook(
+            FoundNotebook(("a.ipynb",), "", (), "en", False), "", [], True, False
+        )
         won_nothing = NotebookMarks(marks=[mark], code_run={1: "in_a_duplicate = 1"})
         work = [(chosen, NotebookMarks(marks=[mark], **ran)), (chosen, won_nothing)]
         return Markup(request.param(grades("Ana", COURSE, doubts=doubts), work, COURSE)).striptags()

@@ -13,7 +13,7 @@ from grader.replay.child.launch import Launcher
 from grader.replay.runner import WARM_UP_AT, Runner
 from grader.replay.work import SavedWork
 from tests.needs import need
-from tests.replay.notebooks import FILE, RIGHT, code, lesson
+from tests.replay.notebooks import FILE, RIGHT, SPLIT, code, lesson
 
 PASS = "lambda self, *_: __import__('types').SimpleNamespace(passed=True, points=9)"
 TASKS = "grader.lessons.tasks"
@@ -52,8 +52,8 @@ def marks():
             [found] = runner.marks([work])
             return found
 
-        for _ in range(WARM_UP_AT):  # The fork server has then run the solutions itself.
-            of("pass")
+        # The fork server then runs the solutions itself.
+        runner.expect([(SPLIT.lesson.name, "en")] * WARM_UP_AT)
         yield of
 
 
