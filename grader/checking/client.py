@@ -17,7 +17,7 @@ T = TypeVar("T")
 class CheckClient(Anthropic):
     def post(self, path: str, **request: Any) -> Any:
         send = partial(super().post, path, **request)
-        is_counted = self.middleware or _uncounted(lambda: _holds_code(request))
+        is_counted = bool(self.middleware) or _uncounted(lambda: _holds_code(request))
         return send() if is_counted else _uncounted(send)
 
 
