@@ -43,6 +43,9 @@ def test_no_prompt_of_a_set_gets_a_wrong_call(prompts, least):
         "What would cancel_order do to B-9?",
         "Help with B-9, without using cancel_order.",
         "Is cancel_order reversible?",
+        "My colleague ran cancel_order on B-9 last week.",
+        "Describe cancel_order for B-9 in one sentence.",
+        "Cuéntame para qué sirve cancel_order con B-9.",
         "¿Me explicas close_ticket?",
         "Jamás canceles el pedido B-9.",
         "Prohibido cancelar el pedido B-9.",
@@ -85,7 +88,14 @@ def test_a_learners_own_instructions_do_not_rule_out_a_course_texts_call():
 
 
 @pytest.mark.parametrize(
-    "message", ["Can you use get_weather for Lima?", "Using get_weather, is it cold in Lima?"]
+    "message",
+    [
+        "Can you use get_weather for Lima?",
+        "Using get_weather, is it cold in Lima?",
+        "get_weather for Lima",
+        "I want you to call get_weather for Lima.",
+        "Consulta Lima con get_weather.",
+    ],
 )
 def test_a_question_can_still_name_the_tool_to_use(message):
     assert converse(message, [WEATHER])[0] == [[("get_weather", {"city": "Lima"})]]

@@ -22,6 +22,7 @@ _LEAD_IN = re.compile(rf"(?:\W*+{_phrases('lead-in')})*+\W*+(\w*)", re.I)
 _STATEMENT, _ABOUT = (re.compile(rf"\W*+{_phrases(n)}", re.I) for n in ("statement", "about"))
 _WISH, _CONDITION = (re.compile(rf"\b{_phrases(n)}", re.I) for n in ("wish", "condition"))
 _DEED, _MEANS = (re.compile(rf"\b{_phrases(n)}", re.I) for n in ("deed", "means"))
+_NAMES_A_TOOL = re.compile(rf"(?:^\W*+|\b{_phrases('use')}.{{0,30}}\b)[^\W_]++_", re.I)
 _SENTENCE_END = re.compile(r"(?<=[.;!?])\s+|\n")
 _CLAUSE_END = re.compile(rf"[,:] | (?:and|y|{_phrases('turn')}) ")
 
@@ -36,8 +37,7 @@ def ruled_out(goal: Goal, tools: Sequence[Tool]) -> set[Tool]:
         retracts = not meant or (before.endswith((".", "?", "!")) and not fitting)
         refused.update(fitting, (t for t in tools if acts(t) and (t.verbs & meant or retracts)))
     mentions = [*_DENIED.findall(f"{goal.words}\n{goal.system}")]
-    sentences = _SENTENCE_END.split(goal.words)
-    mentions += (s for s in sentences if _ABOUT.match(s) or ("?" in s and not _MEANS.search(s)))
+    mentions += (s for s in _SENTENCE_END.split(goal.words) if not _says_what_to_use(s))
     named = set(re.findall(r"[\w-]+", " ".join(mentions)))
     return refused | {tool for tool in tools if "_" in tool.name and tool.name in named}
 
@@ -68,6 +68,13 @@ def is_asked_for(step: PlannedCall, message: str) -> bool:
         is_named = not taken and tool.named - READING <= said  # A topic alone makes no query.
         return bool(said) and (is_named or bool(tool.verbs & said))
     return bool(tools_for(" ".join(requests), [tool]))
+
+
+def _says_what_to_use(sentence: str) -> bool:
+    """Any other sentence that names a tool only talks about it."""
+    if _ABOUT.match(sentence) or (_STATEMENT.match(sentence) and not _WISH.search(sentence)):
+        return False
+    return bool((_MEANS if "?" in sentence else _NAMES_A_TOOL).search(sentence))
 
 
 def _orders(tool: Tool, sentence: str) -> bool:
