@@ -4,7 +4,9 @@ import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import anthropic
 import pytest
@@ -16,25 +18,41 @@ from grader.language import CourseError
 from grader.practice import PracticeAPI, connect, connection, only_practice, origin_of
 from grader.practice.server import serving
 from grader.practice.standin import course_text
-from grader.practice.standin.local import server
-from grader.practice.standin.local.prompting import SAY
+from grader.practice.standin.local import server, vetoes
 from grader.views import render
-from tests.practice.bodies import ANY, AUTO, FORCED, JSON_OUTPUT, NONE, TIME, WEATHER, body
-from tests.practice.standin.loops import TEXT, tool
+from tests.practice.bodies import (
+    ANY,
+    AUTO,
+    FORCED,
+    JSON_OUTPUT,
+    NONE,
+    TIME,
+    WEATHER,
+    body,
+    result,
+    user,
+)
+from tests.practice.standin.loops import TEXT, WHOLE, one_of, tool
 from tests.practice.standin.test_improvising import Invoice
 from tests.practice.test_kernel import SEND, run
 
 QUESTION = "Will it rain in Oslo?"
-CALL, OTHER, WORDS = {"get_weather": {"city": "Oslo"}}, {"get_time": {"city": "Oslo"}}, {SAY: "Hi"}
 
 
-def in_full(action):
-    ((name, arguments),) = action.items()
-    return {"wants": "something", "name": name, "arguments": arguments}
+def call(name, **arguments):
+    return {"name": name, "arguments": arguments}
+
+
+CALL, OTHER = call("get_weather", city="Oslo"), call("get_time", city="Oslo")
+SHOP = [
+    tool("get_order", "Look up an order.", order_id=TEXT),
+    tool("cancel_order", "Cancel an order.", order_id=TEXT),
+]
+LOOK_UP, CANCEL = call("get_order", order_id="B-9"), call("cancel_order", order_id="B-9")
 
 
 def completion(written, finish="stop"):
-    content = written if isinstance(written, str) else json.dumps(in_full(written))
+    content = written if isinstance(written, str) else json.dumps(written)
     return 200, json.dumps(
         {"choices": [{"message": {"content": content}, "finish_reason": finish}]}
     )
@@ -48,10 +66,17 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         sent = self.rfile.read(int(self.headers["content-length"])).decode()
         self.server.heard.append(f"{self.headers}{sent}")
-        self.server.bodies.append(json.loads(sent))
+        self.server.bodies.append(asked := json.loads(sent))
         self.server.arrivals.release()
         self.server.may_answer.wait()
-        self.answer(*(self.server.first.pop() if self.server.first else self.server.reply))
+        queued = self.server.first.pop() if self.server.first else self.server.reply
+        self.answer(*(queued or completion(self.written(asked))))
+
+    def written(self, asked):
+        schema = asked["response_format"]["json_schema"]["schema"]
+        if schema["type"] == "object":
+            return {"reply": self.server.words}
+        return self.server.calls if "anyOf" in schema["items"] else self.server.restatement
 
     def answer(self, status, text):
         self.send_response(status)
@@ -67,8 +92,8 @@ class Handler(BaseHTTPRequestHandler):
 def model():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as fake:
         fake.url = f"http://127.0.0.1:{fake.server_port}/v1"
-        fake.heard, fake.bodies, fake.reply = [], [], completion(CALL)
-        fake.first = []
+        fake.heard, fake.bodies, fake.first, fake.reply = [], [], [], None
+        fake.restatement, fake.calls, fake.words = ["Look up: rain"], [CALL], "Hi"
         fake.arrivals, fake.may_answer = threading.Semaphore(0), threading.Event()
         fake.may_answer.set()
         threading.Thread(target=fake.serve_forever, args=(0.01,), daemon=True).start()
@@ -85,42 +110,137 @@ def grammar(model):
     return Draft202012Validator(model.bodies[-1]["response_format"]["json_schema"]["schema"])
 
 
+def calls_of(reply):
+    return [call(block.name, **block.input) for block in reply.content if block.type == "tool_use"]
+
+
 @pytest.mark.parametrize(
     ("choice", "allowed"),
-    [(AUTO, [CALL, OTHER, WORDS]), (ANY, [CALL, OTHER]), (FORCED, [CALL]), (NONE, [WORDS])],
+    [(AUTO, [[], [CALL], [OTHER], [CALL, OTHER]]), (ANY, [[CALL], [OTHER]]), (FORCED, [[CALL]])],
 )
 def test_the_mode_constrains_the_model_even_if_its_server_does_not(model, choice, allowed):
-    for action in (CALL, OTHER, WORDS, {"get_weather": {"town": "Oslo"}}):
-        model.reply = completion(action)
-        if action in allowed:
-            reply = ask(model.url, tools=[WEATHER, TIME], tool_choice=choice)
-            assert reply.stop_reason == ("end_turn" if action == WORDS else "tool_use")
+    both = partial(ask, model.url, "Time and weather in Oslo?", tools=[WEATHER, TIME])
+    for model.calls in ([CALL], [OTHER], [CALL, OTHER], [call("get_weather", town="Oslo")], []):
+        if model.calls in allowed:
+            assert calls_of(both(tool_choice=choice)) == model.calls
         else:
             with pytest.raises(anthropic.InternalServerError, match="breaks the request's schema"):
-                ask(model.url, tools=[WEATHER, TIME], tool_choice=choice)
-        assert grammar(model).is_valid(in_full(action)) == (action in allowed)
+                both(tool_choice=choice)
+            assert not grammar(model).is_valid(model.calls)
+
+
+def test_none_gets_words_and_the_flag_gets_one_call(model):
+    model.calls = [CALL, OTHER]
+    assert [block.text for block in ask(model.url, tool_choice=NONE).content] == ["Hi"]
+    one = AUTO | {"disable_parallel_tool_use": True}
+    reply = ask(model.url, "Time and weather in Oslo?", tools=[WEATHER, TIME], tool_choice=one)
+    assert calls_of(reply) == [CALL]
 
 
 def test_only_forcing_gets_an_invented_id(model):
-    tools = [tool("cancel_order", "Cancel an order.", order_id=TEXT)]
-    inventing, model.reply = completion({"cancel_order": {"order_id": "12"}}), completion(WORDS)
-    for question, choice, stop_reason in (
-        ("Cancel my order.", AUTO, "end_turn"),
-        ("Cancel my order.", ANY, "tool_use"),
-        ("Cancel order 12.", AUTO, "tool_use"),
-    ):
-        model.first = [inventing]
-        assert ask(model.url, question, tools=tools, tool_choice=choice).stop_reason == stop_reason
+    model.restatement, model.calls = ["Do: cancel the order"], [CANCEL]
+    assert calls_of(ask(model.url, "Cancel order B-9.", tools=SHOP)) == [CANCEL]
+    assert calls_of(ask(model.url, "Cancel my order.", tools=SHOP, tool_choice=ANY)) == [CANCEL]
+    assert calls_of(ask(model.url, "Cancel my order.", tools=SHOP)) == []
+    assert "missing order id" in model.bodies[-1]["messages"][-1]["content"]
 
 
 @pytest.mark.parametrize(
-    ("question", "stop_reason"),
-    [("Is it cold where you are?", "end_turn"), ("¿Llueve en Nueva York?", "tool_use")],
+    ("question", "field", "value", "is_kept"),
+    [
+        ("¿Llueve en Nueva York?", "city", "New York", True),
+        ("Is it cold where you are?", "city", "New York", False),
+        ("What did I spend in October?", "month", 10, True),
+        ("Look at payment P-12.", "amount", 100, False),
+        ("Is there anything for my boss?", "to", "boss@example.com", False),
+        ("Where is my order?", "order_id", "my order", False),
+        ("Show a.txt, in docs.", "path", "docs/a.txt", True),
+        ("Show my notes.", "path", "/home/user/notes", False),
+        ("How is Apple doing?", "ticker", "AAPL", True),
+        ("What is in this folder?", "command", "ls -la", True),
+    ],
 )
-def test_unforced_it_may_translate_a_place_but_not_invent_one(model, question, stop_reason):
-    model.first = [completion({"get_weather": {"city": "New York"}})]
-    model.reply = completion(WORDS)
-    assert ask(model.url, question).stop_reason == stop_reason
+def test_unforced_it_may_infer_a_value_but_not_invent_one(model, question, field, value, is_kept):
+    model.calls = [call("look", **{field: value})]
+    tools = [tool("look", "", **{field: WHOLE if isinstance(value, int) else TEXT})]
+    assert calls_of(ask(model.url, question, tools=tools)) == model.calls * is_kept
+
+
+def test_a_path_that_it_made_longer_is_asked_for_again(model):
+    reading = call("read_file", path="src/a.py")
+    wrong = call("read_file", path="/home/user/src/a.py")
+    model.first = [completion([reading]), completion([wrong]), completion(["Do: show src/a.py"])]
+    reply = ask(model.url, "Show src/a.py.", tools=[tool("read_file", "", path=TEXT)])
+    assert calls_of(reply) == [reading]
+    assert not grammar(model).is_valid([wrong])
+
+
+def test_a_second_tool_needs_a_cause_of_its_own(model):
+    model.restatement, model.calls = ["Look up: this", "Look up: that"], [OTHER, CALL]
+    for question, kept in ((QUESTION, [CALL]), ("Time and weather in Oslo?", [OTHER, CALL])):
+        assert calls_of(ask(model.url, question, tools=[WEATHER, TIME])) == kept
+
+
+def test_an_invented_value_that_is_optional_is_left_out(model):
+    weather = tool("get_weather", "", city=TEXT, date=TEXT, unit=one_of("celsius"))
+    weather["input_schema"]["required"] = ["city"]
+    model.calls = [call("get_weather", city="Oslo", date="2023-07-25", unit="celsius")]
+    assert ask(model.url, tools=[weather]).content[0].input == {"city": "Oslo", "unit": "celsius"}
+
+
+@pytest.mark.parametrize(
+    ("question", "restatement", "kept"),
+    [
+        ("Check B-9 and cancel it.", ["Look up: B-9", "Do: cancel B-9"], [LOOK_UP, CANCEL]),
+        ("B-9 is not needed so cancel it.", ["Do: cancel B-9"], [CANCEL]),
+        ("B-9 came today, hooray", ["Chat: B-9 came"], []),
+        ("B-9 stays. Where is it?", ["Don't: cancel B-9", "Look up: B-9"], [LOOK_UP]),
+        ("Is B-9 refundable?", ["Explain: whether B-9 is refundable"], [LOOK_UP]),
+        # The model has misread these.
+        ("Don't cancel order B-9.", ["Do: cancel order B-9"], []),
+        ("¿Qué pasaría si cancelo B-9?", ["Do: cancel order B-9"], []),
+        ("Prepara B-9, pero no lo toques.", ["Do: prepare B-9"], []),
+        ("Where is B-9?", ["Look up: where B-9 is", "Do: find B-9"], [LOOK_UP]),
+        ("If I cancelled B-9, would I pay?", ["Do: cancel order B-9"], []),
+    ],
+)
+def test_a_call_that_was_not_asked_for_is_dropped(model, question, restatement, kept):
+    model.restatement = restatement
+    model.calls = [LOOK_UP] * (LOOK_UP in kept) + [CANCEL, CANCEL]
+    assert calls_of(ask(model.url, question, tools=SHOP)) == kept
+
+
+@pytest.mark.parametrize(("name", "is_kept"), [("search_docs", True), ("search_mail", False)])
+def test_an_explanation_may_be_sought_only_where_it_could_be(model, name, is_kept):
+    model.restatement, model.calls = ["Explain: what DNS is"], [call(name, query="DNS")]
+    reply = ask(model.url, "What is DNS?", tools=[tool(name, "", query=TEXT)])
+    assert calls_of(reply) == model.calls * is_kept
+
+
+def test_a_system_prompt_can_ask_for_the_call(model):
+    model.restatement, model.calls = ["Chat: B-9 is broken"], [CANCEL]
+    system = "When an order is broken, use cancel_order."
+    assert calls_of(ask(model.url, "B-9 is broken.", tools=SHOP, system=system)) == [CANCEL]
+
+
+@pytest.mark.parametrize(
+    ("next_call", "turns"),
+    [
+        (lambda turn: LOOK_UP, 1),
+        (lambda turn: CANCEL if turn else LOOK_UP, 1),
+        (lambda turn: call("get_order", order_id=f"B-{9 + turn}"), vetoes.MOST_IN_A_TASK),
+    ],
+    ids=["repeats itself", "goes on unasked", "follows the results"],
+)
+def test_a_loop_finishes_though_the_model_never_stops_calling(model, next_call, turns):
+    messages = [user("Where is B-9?")]
+    for turn in range(turns + 1):
+        model.calls = [next_call(turn)]
+        reply = ask(model.url, messages=messages, tools=SHOP)
+        assert calls_of(reply) == model.calls * (turn < turns)
+        if turn < turns:
+            returned = result(reply.content[0].id, content=f"Replaced by B-{10 + turn}")
+            messages += [reply.to_param(), user(returned)]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +248,11 @@ def test_unforced_it_may_translate_a_place_but_not_invent_one(model, question, s
     [(r"^[A-Z\d]\w{3}$", "^[A-Z0-9][A-Za-z0-9_]{3}$"), ("slo", None), (r"^(?!x)\S+$", None)],
 )
 def test_only_a_pattern_that_servers_can_apply_is_sent(model, pattern, sent):
-    ask(model.url, tools=[tool("get_weather", "", city=TEXT | {"pattern": pattern})])
+    ask(
+        model.url,
+        tools=[tool("get_weather", "", city=TEXT | {"pattern": pattern})],
+        tool_choice=ANY,
+    )
     *_, schema = grammar(model).schema["$defs"].values()
     assert schema["properties"]["city"].get("pattern") == sent
 
@@ -136,20 +260,18 @@ def test_only_a_pattern_that_servers_can_apply_is_sent(model, pattern, sent):
 def test_references_in_a_schema_still_resolve(model):
     invoice = {"invoice_number": "1", "vendor": "A", "due": "2027-01-01", "total": 2}
     invoice |= {"currency": "EUR", "paid": True, "lines": []}
-    model.reply = completion({"get_weather": invoice})
+    model.reply = completion([call("get_weather", **invoice)])
     tools = [WEATHER | {"input_schema": Invoice.model_json_schema()}]
     ask(model.url, tools=tools, tool_choice=FORCED)
-    assert grammar(model).is_valid(in_full({"get_weather": invoice}))
-    assert not grammar(model).is_valid(
-        in_full({"get_weather": invoice | {"lines": [{"quantity": 1}]}})
-    )
+    assert grammar(model).is_valid([call("get_weather", **invoice)])
+    invoice["lines"] = [{"quantity": 1}]
+    assert not grammar(model).is_valid([call("get_weather", **invoice)])
 
 
 def test_it_writes_json_output_and_the_protocol_still_applies(model):
-    model.reply = completion({SAY: {"city": "Oslo"}})
+    model.words = {"city": "Oslo"}
     assert ask(model.url, tools=[], output_config=JSON_OUTPUT).content[0].text == '{"city": "Oslo"}'
-    model.reply = completion(CALL)
-    assert ask(model.url, max_tokens=5).stop_reason == "max_tokens"
+    assert ask(model.url, tool_choice=ANY, max_tokens=5).stop_reason == "max_tokens"
     with pytest.raises(anthropic.BadRequestError):
         ask(model.url, tool_choice={"type": "tool", "name": "missing"})
     assert len(model.bodies) == 2
@@ -188,7 +310,7 @@ def test_no_key_reaches_it(model, monkeypatch, tmp_path):
         monkeypatch.setenv("http_proxy", model.url.replace("//", "//me:SECRET@"))
         monkeypatch.setenv("no_proxy", "")
         client.messages.create(**body(f"{QUESTION} My key is sk-ant-api03-SECRET"))
-    assert len(model.heard) == 2
+    assert len(model.heard) == 3
     assert not [text for text in model.heard if "SECRET" in text or "authoriz" in text.lower()]
 
 
@@ -207,11 +329,11 @@ def test_a_bad_address_is_refused_at_once(url):
         ((200, "<html>"), "not a chat completion"),
         ((200, '{"choices": [{"message": {"content": null}}]}'), "not a chat completion"),
         ((200, "[" * 100_000), "not a chat completion"),
-        (completion({SAY: "x" * 2_000_000}), "not a chat completion"),
+        (completion(["x" * 2_000_000]), "not a chat completion"),
         ((503, "Loading model"), "status 503: Loading model"),
         ((307, ""), "status 307"),
         (completion("Sure!"), "It wrote: Sure!"),
-        (completion({"get_weather": {"city": "\ud800"}}), "It wrote"),
+        (completion(["\ud800"]), "It wrote"),
         (completion('{"get_w', "length"), "without finishing"),
     ],
     ids=range(9),
@@ -234,6 +356,14 @@ def test_so_does_a_server_that_is_down_or_slow(model, monkeypatch):
         ask(f"{model.url}#tiny")
 
 
+def test_its_questions_share_one_time_limit(model, monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 70 * len(model.bodies))
+    monkeypatch.setattr(server, "time", clock)
+    assert calls_of(ask(model.url, tool_choice=ANY)) == [CALL]
+    with pytest.raises(anthropic.InternalServerError, match="took more than 120"):
+        ask(model.url)
+
+
 def test_a_slow_model_holds_up_nobody_else(model):
     model.may_answer.clear()
     with serving(PracticeAPI(local_model=model.url)) as url, ThreadPoolExecutor(8) as pool:
@@ -250,7 +380,7 @@ def test_a_slow_model_holds_up_nobody_else(model):
 
 
 def test_start_hands_the_address_to_its_kernels(model, monkeypatch, tmp_path):
-    opened, model.reply = {}, completion(WORDS)
+    opened = {}
     monkeypatch.setattr("grader.workspace.lab.open_lab", lambda *_, **named: opened.update(named))
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     arguments = [str(tmp_path / "copy"), "--local-model", model.url]

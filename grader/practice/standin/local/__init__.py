@@ -1,21 +1,20 @@
 """A real model in place of the stand-in's improvising. It speaks chat completions."""
 
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from grader.practice.draft import Call, Draft
 from grader.practice.exchange import Json
-from grader.practice.standin.filling import is_valid
-from grader.practice.standin.local.prompting import (
-    SAY,
-    choices_in,
-    messages_for,
-    output_schema,
-    schema_for,
-)
-from grader.practice.standin.local.server import ModelServer
-from grader.practice.standin.local.unseen import is_groundless, unseen_values
+from grader.practice.standin.conversation import read_goal
+from grader.practice.standin.fields import kind_of
+from grader.practice.standin.local import prompting, schemas
+from grader.practice.standin.local.server import Complete, ModelServer
+from grader.practice.standin.local.unseen import unseen_values
+from grader.practice.standin.local.vetoes import Task
+
+_PATH = re.compile(r"[\w.~/-]{0,200}[/.]\w[\w-]*")
 
 
 class LocalModel:
@@ -23,29 +22,48 @@ class LocalModel:
         self._server = ModelServer(url)
 
     def __call__(self, request: Json, obey: bool) -> Draft:
-        choices = choices_in(request, obey)
-        name, written = self._server.complete(messages_for(request), schema_for(choices))
-        action, value = _read(written)
-        # Not every server applies the schema, and forcing has to hold all the same.
-        if action not in choices or not is_valid(value, choices[action]):
-            raise self._server.failure("off-schema", got=written[:200])
-        draft = Draft(improvised=True, local_model=name)
-        if action != SAY:
-            call = Call(action, value, unseen_values(value, request))
-            if SAY in choices and is_groundless(call, request):
-                return self(request, obey=False)  # Unless it is forced, Claude asks.
-            return replace(draft, calls=[call])
-        if not output_schema(request):
-            return replace(draft, texts=[value])
-        text = json.dumps(value, ensure_ascii=False)
-        return replace(draft, texts=[text], made_up=unseen_values(value, request))
+        choice = request.get("tool_choice", {"type": "auto"})
+        tools = [t for t in request.get("tools") or () if choice.get("name") in (None, t["name"])]
+        with self._server.reply() as (name, complete):
+            if tools and choice["type"] in ("any", "tool"):
+                schema = schemas.for_calls(tools, forced=True)
+                draft = _calling(request, complete(prompting.for_calls(request), schema))
+            elif tools and choice["type"] == "auto" and obey:
+                draft = _by_choice(request, complete)
+            else:
+                draft = _in_words(request, complete)
+        return replace(draft, improvised=True, local_model=name)
 
 
-def _read(written: str) -> tuple[str, Any]:
-    try:
-        action = json.loads(written)
-        name, value = str(action["name"]), action["arguments"]
-        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()  # It has to be sent on.
-    except (KeyError, RecursionError, TypeError, ValueError):
-        return "", None
-    return name, value
+def _by_choice(request: Json, complete: Complete) -> Draft:
+    """A small model that is shown tools nearly always calls one, so it first reads without them."""
+    goal = read_goal(request)
+    message = "\n".join([goal.topic, goal.opening, *reversed(goal.follow_ups)]).strip()
+    task = Task(request, goal, complete(prompting.for_restating(message), schemas.RESTATEMENT))
+    chat, tools, calls = prompting.for_calls(request, task.restated), request["tools"], []
+    if task.may_need_calls:
+        calls = task.kept(complete(chat, schemas.for_calls(tools, forced=False)))
+    # A small model puts /home/user before a path, whatever it is told.
+    fields = [field for field in task.lacking if kind_of(field, "", "") == "path"]
+    if fields and not calls and (paths := _PATH.findall(message)):
+        tools = [schemas.held_to(tool, fields, paths) for tool in tools]
+        calls = task.kept(complete(chat, schemas.for_calls(tools, forced=False)))
+    if calls:
+        return _calling(request, calls)
+    return _in_words(request, complete, bool(task.refusals), task.lacking)
+
+
+def _calling(request: Json, calls: list[Json]) -> Draft:
+    made = [Call(c["name"], c["arguments"], unseen_values(c["arguments"], request)) for c in calls]
+    return Draft(calls=made)
+
+
+def _in_words(
+    request: Json, complete: Complete, refused: bool = False, lacking: Sequence[str] = ()
+) -> Draft:
+    output = ((request.get("output_config") or {}).get("format") or {}).get("schema")
+    chat = prompting.for_words(request, output, refused, lacking)
+    reply = complete(chat, schemas.for_words(output))["reply"]
+    if not output:
+        return Draft([reply])
+    return Draft([json.dumps(reply, ensure_ascii=False)], made_up=unseen_values(reply, request))

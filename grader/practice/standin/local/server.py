@@ -4,8 +4,9 @@ import json
 import re
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -14,6 +15,8 @@ from grader.language import say
 from grader.practice.errors import Rejection
 from grader.practice.exchange import Json
 from grader.practice.local_address import local_address
+from grader.practice.standin.filling import is_valid
+from grader.practice.standin.local.schemas import portable
 
 SECONDS = 120
 MAX_TOKENS = 1_000
@@ -22,33 +25,41 @@ MOST_WAITING = 6
 """Fewer than `serve` handles at once, so that a slow model never holds up its other clients."""
 _KEY = re.compile(r"sk-ant-[\w-]+")
 
+Complete = Callable[[list[Json], Json], Any]
+"""From a chat and a schema to what the model wrote, which meets the schema."""
+
 
 class ModelServer:
     def __init__(self, url: str) -> None:
         self._url, self._name = local_address(url)
         self._places = threading.Semaphore(MOST_WAITING)
 
-    def complete(self, messages: list[Json], schema: Json) -> tuple[str, str]:
-        """The model's name, and what it wrote."""
+    @contextmanager
+    def reply(self) -> Iterator[tuple[str, Complete]]:
+        """The model's name, and a way to ask it. All the questions share one time limit."""
         with self._turn() as client:
             deadline = time.monotonic() + SECONDS
             name = self._name or self._ask(client, deadline, "models")["data"][0]["id"]
-            body = {
-                "model": name,
-                "messages": messages,
-                "temperature": 0,
-                "max_tokens": MAX_TOKENS,
-                "response_format": {
-                    "type": "json_schema",
-                    "json_schema": {"name": "actions", "schema": schema},
-                },
-            }
-            choice = self._ask(client, deadline, "chat/completions", body)["choices"][0]
-            if choice.get("finish_reason") == "length":
-                raise self.failure("endless", tokens=MAX_TOKENS)
             # llama.cpp names a model by the path of its file.
-            name = re.split(r"[/\\]", name)[-1].encode(errors="replace").decode()
-            return name[:80] or "?", choice["message"]["content"].strip()
+            shown = re.split(r"[/\\]", name)[-1].encode(errors="replace").decode()
+            yield shown[:80] or "?", partial(self._complete, client, deadline, name)
+
+    def _complete(
+        self, client: httpx2.Client, deadline: float, name: str, chat: list[Json], schema: Json
+    ) -> Any:
+        form = {"type": "json_schema", "json_schema": {"name": "reply", "schema": portable(schema)}}
+        body = {"model": name, "messages": chat, "temperature": 0, "max_tokens": MAX_TOKENS}
+        answer = self._ask(client, deadline, "chat/completions", body | {"response_format": form})
+        if answer["choices"][0].get("finish_reason") == "length":
+            raise self.failure("endless", tokens=MAX_TOKENS)
+        written = answer["choices"][0]["message"]["content"].strip()
+        with suppress(RecursionError, ValueError):
+            value = json.loads(written)
+            json.dumps(value, ensure_ascii=False, allow_nan=False).encode()  # It has to be sent on.
+            # Not every server applies the schema, and forcing has to hold all the same.
+            if is_valid(value, schema):
+                return value
+        raise self.failure("off-schema", got=written[:200])
 
     def failure(self, kind: str, **values: object) -> Rejection:
         said = say(f"standin.local.{kind}", url=self._url, **values)
