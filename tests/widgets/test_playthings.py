@@ -15,7 +15,7 @@ from grader.widgets.play.modes import ModeExplorer
 from grader.widgets.play.schema import SchemaLab
 from grader.widgets.play.support import fields_of
 from tests.figures.pictures import lines
-from tests.practice.standin.test_local_model import completion, model  # noqa: F401
+from tests.practice.standin.test_local_model import model  # noqa: F401
 
 
 def statuses(explorer):
@@ -206,9 +206,9 @@ def test_a_switch_back_names_the_entry_that_is_still_alive(changes, left_by):
 def test_your_own_text_goes_to_the_kernels_local_model_which_is_named(model, monkeypatch, shown):  # noqa: F811
     monkeypatch.setattr("grader.practice.connection.local_model_by_default", model.url)
     own = "Is the zebra awake?"
-    model.reply = completion({"record_incident": {"animal": "zebra"}})
+    model.calls = [{"name": "record_incident", "arguments": {"animal": "zebra"}}]
     schema_lab({"type": "object", "properties": {"animal": {"type": "string"}}}, own)
-    model.reply = completion({"get_deploy_status": {"deploy_id": "zebra"}})
+    model.calls = [{"name": "get_deploy_status", "arguments": {"deploy_id": "zebra"}}]
     loop_stepper(question=own)
     assert all("local model tiny" in output["text/html"] for output in shown)
     assert "zebra" in lines(shown[0]["text/html"])

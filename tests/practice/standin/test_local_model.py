@@ -175,6 +175,14 @@ def test_a_path_that_it_made_longer_is_asked_for_again(model):
     assert not grammar(model).is_valid([wrong])
 
 
+def test_a_value_that_it_translated_is_asked_for_again(model):
+    english, own = (call("back_up", database=name) for name in ("sales", "ventas"))
+    model.first = [completion([own]), completion([english]), completion(["Do: back up sales"])]
+    reply = ask(model.url, "Respalda ventas.", tools=[tool("back_up", "", database=TEXT)])
+    assert calls_of(reply) == [own]
+    assert "sales" not in str(model.bodies[-1])
+
+
 def test_a_second_tool_needs_a_cause_of_its_own(model):
     model.restatement, model.calls = ["Look up: this", "Look up: that"], [OTHER, CALL]
     for question, kept in ((QUESTION, [CALL]), ("Time and weather in Oslo?", [OTHER, CALL])):

@@ -110,3 +110,8 @@ def test_json_output_meets_its_schema(ask):
     output = {"format": {"type": "json_schema", "schema": LIGHT["input_schema"] | CLOSED}}
     reply = ask("The light is on.", tools=[], output_config=output)
     assert json.loads(reply.content[0].text)["state"] in ("on", "off")
+
+
+@pytest.mark.parametrize("ask", ["llama.cpp"], indirect=True)
+def test_auto_gets_no_call_that_was_ruled_out(ask):
+    assert ask("Don't cancel order B-123.", tools=[ORDER]).stop_reason == "end_turn"

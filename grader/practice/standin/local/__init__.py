@@ -11,7 +11,7 @@ from grader.practice.standin.conversation import read_goal
 from grader.practice.standin.fields import kind_of
 from grader.practice.standin.local import prompting, schemas
 from grader.practice.standin.local.server import Complete, ModelServer
-from grader.practice.standin.local.unseen import unseen_values
+from grader.practice.standin.local.unseen import is_translated, unseen_values
 from grader.practice.standin.local.vetoes import Task
 
 _PATH = re.compile(r"[\w.~/-]{0,200}[/.]\w[\w-]*")
@@ -40,14 +40,22 @@ def _by_choice(request: Json, complete: Complete) -> Draft:
     goal = read_goal(request)
     message = "\n".join([goal.topic, goal.opening, *reversed(goal.follow_ups)]).strip()
     task = Task(request, goal, complete(prompting.for_restating(message), schemas.RESTATEMENT))
-    chat, tools, calls = prompting.for_calls(request, task.restated), request["tools"], []
-    if task.may_need_calls:
-        calls = task.kept(complete(chat, schemas.for_calls(tools, forced=False)))
+
+    def chosen(tools: list[Json], restated: str) -> list[Json]:
+        chat = prompting.for_calls(request, restated)
+        return task.kept(complete(chat, schemas.for_calls(tools, forced=False)))
+
+    tools = request["tools"]
+    calls = chosen(tools, task.restated) if task.may_need_calls else []
     # A small model puts /home/user before a path, whatever it is told.
     fields = [field for field in task.lacking if kind_of(field, "", "") == "path"]
     if fields and not calls and (paths := _PATH.findall(message)):
-        tools = [schemas.held_to(tool, fields, paths) for tool in tools]
-        calls = task.kept(complete(chat, schemas.for_calls(tools, forced=False)))
+        calls = chosen([schemas.held_to(tool, fields, paths) for tool in tools], task.restated)
+    elif any(is_translated(call, request, task.restated) for call in calls):
+        # The restatement helps it to choose, but the values should be in the user's words.
+        names = [call["name"] for call in calls]
+        again = chosen([tool for tool in tools if tool["name"] in names], "")
+        calls = again if len(again) == len(calls) else calls
     if calls:
         return _calling(request, calls)
     return _in_words(request, complete, bool(task.refusals), task.lacking)

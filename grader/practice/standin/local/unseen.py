@@ -39,7 +39,7 @@ def groundless_fields(
             return True  # The schema offers it.
         if ideas(path) & _COMPOSED and not (strictly or _AN_ID.search(path)):
             return True
-        if re.fullmatch("[A-Z]?[a-z ]+", leaf) and ideas(leaf) <= tool.named | ideas(path):
+        if re.fullmatch("[A-Z]?[a-z _]+", leaf) and ideas(leaf) <= tool.named | ideas(path):
             return False  # "My order" is no order id.
         if _AN_ID.search(path) or _ADDRESS_OR_PATH.fullmatch(leaf):
             return all(_is_in(part, given) for part in leaf.split("/") if part.strip("."))
@@ -48,13 +48,20 @@ def groundless_fields(
         if leaf[0].isdigit():  # October may become 10, and half an hour 30.
             return bool(_QUANTITY.search(text))
         # The same beginning will do, since a model may write London for Londres.
-        return any(word[:3] in beginnings for word in words_of(leaf) if ideas(word))
+        return not strictly and any(w[:3] in beginnings for w in words_of(leaf) if ideas(w))
 
     return [
         field
         for field, value in call["arguments"].items()
         if not all(is_grounded(*each) for each in _leaves(value, field))
     ]
+
+
+def is_translated(call: Json, request: Json, english: str) -> bool:
+    """Whether it has a word from the restatement that neither the user nor a schema has."""
+    own = words_of(f"{_given(request)} {json.dumps(request['tools'], ensure_ascii=False)}")
+    written = words_of(" ".join(leaf for _, leaf in _leaves(call["arguments"])))
+    return bool(set(written) & set(words_of(english)) - set(own))
 
 
 def _is_in(leaf: str, text: str) -> bool:

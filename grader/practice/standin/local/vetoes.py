@@ -17,13 +17,14 @@ from grader.practice.standin.words import Ideas, ideas
 MOST_IN_A_TASK = 12
 # The model doesn't always keep to the labels of prompts.toml.
 _REFUSAL = re.compile(r"(?:Do: )?(?:don't|do not|never|no|keep|leave|hold off|avoid|skip)\b", re.I)
-_REMARK = re.compile(r"Chat(?!.*\b(?:would like|wants?|needs?) to)")
-_QUESTION = re.compile(r"Explain|Discuss|Share|Tell me|(?!Look up)[^:]*: whether")
+_REMARK = re.compile(r"Chat(?!.*\b(?:(?:would like|wants?|needs?) to|(?:how|, any)\b(?!.*you)))")
+_QUESTION = re.compile(r"Explain|Discuss|Share|Tell me|Chat(?!.* to )|(?!Look up)[^:]*: whether")
 _LABEL = re.compile(r"^(?:Do|Chat): |(?<=\w):(?= )")
 _SUPPOSITION = re.compile(
     r"\b(?:what (?:\w+ ){0,2}if|qu[eé] pasa\w* si|should i)\b|^\W?(?:y )?(?:if|si) [^.]*\?", re.I
 )
 _SPANISH_BAN = re.compile(r"\b(?:no|nunca) (?:l[oae]s? |me )*(?!pued|tien)\w{3,}[ae]s\b", re.I)
+_READS = READING | ideas("describe fetch calculate convert consultar ver muestra suma")
 
 
 class Task:
@@ -70,7 +71,7 @@ class Task:
         only_asks = not (self._wanted or self._is_instructed)
         lost_a_ban = _SPANISH_BAN.search(goal.words) and not self.refusals
         if only_asks or lost_a_ban or _SUPPOSITION.search(goal.words):
-            refused.update(filter(acts, tools))
+            refused.update(tool for tool in tools if not _only_reads(tool))
         if only_asks:  # The web or a manual may hold an explanation. A mailbox doesn't.
             refused.update(t for t in tools if _takes_text(t) and "knowledge" not in t.ideas)
         return refused
@@ -90,6 +91,10 @@ class Task:
             words -= _about(self._tools[other["name"]])
             values -= {str(value).lower() for value in other["arguments"].values()}
         return bool(words or values or not others)
+
+
+def _only_reads(tool: Tool) -> bool:
+    return not acts(tool) and bool(tool.name.startswith("get") or tool.verbs & _READS)
 
 
 def _about(tool: Tool) -> Ideas:
