@@ -47,6 +47,7 @@ def test_no_prompt_of_a_set_gets_a_wrong_call(prompts, least):
         "Describe cancel_order for B-9 in one sentence.",
         "Cuéntame para qué sirve cancel_order con B-9.",
         "¿Me explicas close_ticket?",
+        "Nada de cancelar el pedido B-9.",
         "Jamás canceles el pedido B-9.",
         "Prohibido cancelar el pedido B-9.",
         "Close tickets T-1 and T-2, please. Don't use any tools.",
@@ -79,6 +80,22 @@ def test_an_action_is_not_repeated_for_the_object_of_another_verb():
 def test_forced_to_call_it_prefers_a_tool_that_is_not_ruled_out():
     request = body("Do not cancel order B-9.", tools=[CANCEL, TIME], tool_choice=ANY)
     assert [call.name for call in connect().messages.create(**request).content] == ["get_time"]
+
+
+@pytest.mark.parametrize(
+    ("message", "called"),
+    [
+        ("What's the weather in Lima?", ["get_weather"]),
+        ("Is it cold in Lima?", []),  # Either tool would do.
+        ("The weather in Lima for the next 3 days, please", []),  # Neither call would use the 3.
+        ("Set the weather in Lima.", []),
+    ],
+)
+def test_it_makes_no_call_that_reads_only_part_of_a_request(message, called):
+    forecast = tool("get_forecast", "Get the forecast.", city=TEXT, days={"type": "integer"})
+    forecast["input_schema"]["required"] = ["city"]
+    turns, _ = converse(message, [WEATHER, forecast])
+    assert [name for turn in turns for name, _ in turn] == called
 
 
 def test_a_learners_own_instructions_do_not_rule_out_a_course_texts_call():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from grader.practice.standin.conversation import Goal
-from grader.practice.standin.improvise.routing import READING, acts, tools_for
+from grader.practice.standin.improvise.routing import ACTING, READING, acts, tools_for
 from grader.practice.standin.improvise.scanning import scanned
 from grader.practice.standin.plan import PlannedCall
 from grader.practice.standin.tools import Tool
@@ -23,6 +23,7 @@ _STATEMENT, _ABOUT = (re.compile(rf"\W*+{_phrases(n)}", re.I) for n in ("stateme
 _WISH, _CONDITION = (re.compile(rf"\b{_phrases(n)}", re.I) for n in ("wish", "condition"))
 _DEED, _MEANS = (re.compile(rf"\b{_phrases(n)}", re.I) for n in ("deed", "means"))
 _NAMES_A_TOOL = re.compile(rf"(?:^\W*+|\b{_phrases('use')}.{{0,30}}\b)[^\W_]++_", re.I)
+_NUMERIC = re.compile("'(?:integer|number)'")
 _SENTENCE_END = re.compile(r"(?<=[.;!?])\s+|\n")
 _CLAUSE_END = re.compile(rf"[,:] | (?:and|y|{_phrases('turn')}) ")
 
@@ -50,11 +51,7 @@ def is_asked_for(step: PlannedCall, message: str) -> bool:
     is_denied = any(value in message and value not in affirmed for value in values)
     if is_denied or any(frozenset() < ideas(value) <= tool.named for value in values):
         return False
-    requests = [
-        sentence
-        for sentence in _SENTENCE_END.split(affirmed)
-        if "?" in sentence or _WISH.search(sentence) or not _STATEMENT.match(sentence)
-    ]
+    requests = _requests(affirmed)
     asked = scanned(" ".join(requests))
     if asked.of("day") and not asked.of("date") and any(m.kind == "date" for m in taken):
         return False  # "Today is March 8. What's on tomorrow?"
@@ -63,6 +60,7 @@ def is_asked_for(step: PlannedCall, message: str) -> bool:
     # A supposition, or a wish to do something else, asks for no look-up.
     requests = [s for s in requests if not _CONDITION.match(s.lstrip("¿"))]
     requests = [s for s in requests if "?" in s or not _DEED.search(s) or tool.verbs & ideas(s)]
+    requests = [s for s in requests if not _opens_with_a_deed(s) or tool.verbs & ideas(s)]
     said = ideas(" ".join(requests))
     if all(mention.kind in ("text", "flag") for mention in taken) and not step.missing:
         is_named = not taken and tool.named - READING <= said  # A topic alone makes no query.
@@ -72,14 +70,39 @@ def is_asked_for(step: PlannedCall, message: str) -> bool:
 
 def _says_what_to_use(sentence: str) -> bool:
     """Any other sentence that names a tool only talks about it."""
-    if _ABOUT.match(sentence) or (_STATEMENT.match(sentence) and not _WISH.search(sentence)):
+    if _ABOUT.match(sentence) or not _requests(sentence):
         return False
     return bool((_MEANS if "?" in sentence else _NAMES_A_TOOL).search(sentence))
 
 
+def leaves_a_number(steps: Sequence[PlannedCall], message: str, tools: Sequence[Tool]) -> bool:
+    """A number that these calls ignore, though a tool takes numbers, shows a misreading."""
+    taken = {str(m.value) for step in steps for m in step.filled.reader.taken if m.kind == "number"}
+    texts = " ".join(str(v) for step in steps for v in step.filled.value.values())
+    numbers = {str(m.value) for m in scanned(" ".join(_requests(message))).of("number")} - taken
+    is_left = any(number not in texts for number in numbers)
+    return is_left and any(_NUMERIC.search(str(tool.schema)) for tool in tools)
+
+
+def _requests(message: str) -> list[str]:
+    return [
+        sentence
+        for sentence in _SENTENCE_END.split(message)
+        if "?" in sentence or _WISH.search(sentence) or not _STATEMENT.match(sentence)
+    ]
+
+
+def _first_word(clause: str) -> str:
+    return opening[1].lower() if (opening := _LEAD_IN.match(clause)) else ""
+
+
+def _opens_with_a_deed(sentence: str) -> bool:
+    word = _first_word(sentence)
+    return bool(ideas(word) & ACTING) and word not in ("open", "abre", "abrir")  # A file, to read.
+
+
 def _orders(tool: Tool, sentence: str) -> bool:
     """Its verb opens a clause. One that sends or creates also answers to its noun: "email Bo"."""
-    openings = (_LEAD_IN.match(clause) for clause in _CLAUSE_END.split(sentence))
-    first_words = ideas(" ".join(opening[1] for opening in openings if opening))
+    first_words = ideas(" ".join(map(_first_word, _CLAUSE_END.split(sentence))))
     verbs = tool.verbs | (tool.named if tool.verbs & {"send", "create"} else frozenset())
     return bool(first_words & verbs) and not _ABOUT.match(sentence)

@@ -11,8 +11,8 @@ from grader.practice.standin.course_texts import Need
 from grader.practice.standin.fields import IDENTIFYING
 from grader.practice.standin.filling import Evidence, Filled, fill
 from grader.practice.standin.improvise.candidates import Reading
-from grader.practice.standin.improvise.evidence import is_asked_for, ruled_out
-from grader.practice.standin.improvise.routing import acts, shares, tools_for
+from grader.practice.standin.improvise.evidence import is_asked_for, leaves_a_number, ruled_out
+from grader.practice.standin.improvise.routing import acts, has_a_twin, shares, tools_for
 from grader.practice.standin.plan import Plan, PlannedCall
 from grader.practice.standin.tools import Tool
 from grader.practice.standin.words import Ideas
@@ -30,6 +30,8 @@ class GuessedPlan(Plan):
             return super().steps(tools, freely)
         fitting = tools_for(goal.words, tools) or tools_for(goal.topic, tools)
         said = f"{goal.words}\n{goal.topic}"
+        if freely and len(fitting) == 1 and has_a_twin(fitting[0], said, tools):
+            return []
         steps = []
         for tool, share in shares(goal.words, fitting).items():
             # Once a tool has been called, values in its results must not breed more calls.
@@ -41,6 +43,9 @@ class GuessedPlan(Plan):
             step = replace(step, need=Need(after=waits), may_invent=not freely)
             own = [step, *_repeats(step, goal.words)]
             steps += [each for each in own if not freely or is_asked_for(each, said)]
+        is_ready = freely and not goal.results and not any(step.missing for step in steps)
+        if is_ready and leaves_a_number(steps, goal.words, tools):
+            return []
         return sorted(steps, key=lambda step: (bool(step.missing), acts(step.tool)))
 
     def allowed(self, tools: Sequence[Tool]) -> list[Tool]:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from grader.practice.standin.improvise.notation import operation_words
 from grader.practice.standin.improvise.scanning import scanned
 from grader.practice.standin.tools import Tool
-from grader.practice.standin.words import VOCABULARY, Ideas, ideas, words_of
+from grader.practice.standin.words import VOCABULARY, Ideas, cues, ideas, words_of
 
-_TOO_COMMON = ideas("ask current customer information text name id answer")
-_ACTING = ideas(VOCABULARY["verbs"]["acting"])
+_TOO_COMMON = ideas("ask current customer information latest text name id answer")
+ACTING = ideas(VOCABULARY["verbs"]["acting"])
 READING = ideas(VOCABULARY["verbs"]["reading"])
 _OPENS_A_CLAUSE = re.compile(r"(?:[.,;?] | (?:and|then|y|luego) )(?=(\w+))")
 _COMPLAINT = re.compile(
@@ -21,7 +21,7 @@ _JOINT = re.compile(r"([.,;?] | (?:and|y) )")
 
 def acts(tool: Tool) -> bool:
     verb = ideas(" ".join(words_of(tool.name)[:1]))  # Empty for "get".
-    return bool(_ACTING & (tool.named | tool.verbs)) and not verb <= READING and tool.name != "add"
+    return bool(ACTING & (tool.named | tool.verbs)) and not verb <= READING and tool.name != "add"
 
 
 def purpose(tool: Tool) -> Ideas:
@@ -53,6 +53,19 @@ def tools_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
             chosen.append(tool)
             unmet -= purposes[tool] | tool.named
     return chosen
+
+
+def has_a_twin(tool: Tool, message: str, tools: Sequence[Tool]) -> bool:
+    """Whether another tool fits by the same ideas and values, and no word favours this one."""
+    said, exact = ideas(message), cues(message)
+    return any(
+        acts(other) == acts(tool)
+        and frozenset() < purpose(other) & said == purpose(tool) & said
+        and set(other.schema.get("required", ())) <= set(tool.schema.get("properties", ()))
+        and not (cues(tool.name) - cues(other.name)) & exact
+        for other in tools
+        if other is not tool and not other.role
+    )
 
 
 def shares(message: str, tools: Sequence[Tool]) -> dict[Tool, str]:
