@@ -76,7 +76,10 @@ class Handler(BaseHTTPRequestHandler):
         schema = asked["response_format"]["json_schema"]["schema"]
         if schema["type"] == "object":
             return {"reply": self.server.words}
-        return self.server.calls if "anyOf" in schema["items"] else self.server.restatement
+        if "anyOf" not in schema["items"]:
+            return self.server.restatement
+        offered = [option["properties"]["name"]["const"] for option in schema["items"]["anyOf"]]
+        return [c for c in self.server.calls if c["name"] in offered or self.server.is_lax]
 
     def answer(self, status, text):
         self.send_response(status)
@@ -94,6 +97,7 @@ def model():
         fake.url = f"http://127.0.0.1:{fake.server_port}/v1"
         fake.heard, fake.bodies, fake.first, fake.reply = [], [], [], None
         fake.restatement, fake.calls, fake.words = ["Look up: rain"], [CALL], "Hi"
+        fake.is_lax = False
         fake.arrivals, fake.may_answer = threading.Semaphore(0), threading.Event()
         fake.may_answer.set()
         threading.Thread(target=fake.serve_forever, args=(0.01,), daemon=True).start()
@@ -119,6 +123,7 @@ def calls_of(reply):
     [(AUTO, [[], [CALL], [OTHER], [CALL, OTHER]]), (ANY, [[CALL], [OTHER]]), (FORCED, [[CALL]])],
 )
 def test_the_mode_constrains_the_model_even_if_its_server_does_not(model, choice, allowed):
+    model.is_lax = True
     both = partial(ask, model.url, "Time and weather in Oslo?", tools=[WEATHER, TIME])
     for model.calls in ([CALL], [OTHER], [CALL, OTHER], [call("get_weather", town="Oslo")], []):
         if model.calls in allowed:
@@ -158,6 +163,11 @@ def test_only_forcing_gets_an_invented_id(model):
         ("Show my notes.", "path", "/home/user/notes", False),
         ("How is Apple doing?", "ticker", "AAPL", True),
         ("What is in this folder?", "command", "ls -la", True),
+        ("Any tips for a 15 minute standup?", "date", "2023-03-15", False),
+        ("What is on for March 15?", "date", "2027-03-15", True),
+        ("Show the release notes.", "version", "1.0", False),
+        ("Flights from Lima on the 15th?", "flight_number", "LIM-15", False),
+        ("Is the one to Dublin late?", "flight_number", "the one to Dublin", False),
     ],
 )
 def test_unforced_it_may_infer_a_value_but_not_invent_one(model, question, field, value, is_kept):
@@ -166,13 +176,20 @@ def test_unforced_it_may_infer_a_value_but_not_invent_one(model, question, field
     assert calls_of(ask(model.url, question, tools=tools)) == model.calls * is_kept
 
 
-def test_a_path_that_it_made_longer_is_asked_for_again(model):
-    reading = call("read_file", path="src/a.py")
-    wrong = call("read_file", path="/home/user/src/a.py")
-    model.first = [completion([reading]), completion([wrong]), completion(["Do: show src/a.py"])]
-    reply = ask(model.url, "Show src/a.py.", tools=[tool("read_file", "", path=TEXT)])
-    assert calls_of(reply) == [reading]
-    assert not grammar(model).is_valid([wrong])
+@pytest.mark.parametrize(
+    ("field", "schema", "said", "written"),
+    [
+        ("path", TEXT, "src/a.py", "/home/user/src/a.py"),
+        ("city", TEXT, "Valparaíso", "Valparaño"),
+        ("topic", one_of("hogar", "ocio"), "ocio", "hogar"),
+    ],
+)
+def test_a_value_that_it_changed_is_asked_for_again(model, field, schema, said, written):
+    right, wrong = ([call("look", **{field: value})] for value in (said, written))
+    model.first = [*map(completion, (right, wrong, [f"Do: show {said}"]))]
+    reply = ask(model.url, f"Show {said}.", tools=[tool("look", "", **{field: schema})])
+    assert calls_of(reply) == right
+    assert not grammar(model).is_valid(wrong)
 
 
 def test_a_value_that_it_translated_is_asked_for_again(model):
@@ -208,6 +225,8 @@ def test_an_invented_value_that_is_optional_is_left_out(model):
         ("Don't cancel order B-9.", ["Do: cancel order B-9"], []),
         ("¿Qué pasaría si cancelo B-9?", ["Do: cancel order B-9"], []),
         ("Prepara B-9, pero no lo toques.", ["Do: prepare B-9"], []),
+        ("B-9 was a gift, so don't bin it.", ["Do: bin B-9"], []),
+        ("What became of B-9?", ["Do: check B-9"], []),
         ("Where is B-9?", ["Look up: where B-9 is", "Do: find B-9"], [LOOK_UP]),
         ("If I cancelled B-9, would I pay?", ["Do: cancel order B-9"], []),
     ],
@@ -218,11 +237,28 @@ def test_a_call_that_was_not_asked_for_is_dropped(model, question, restatement, 
     assert calls_of(ask(model.url, question, tools=SHOP)) == kept
 
 
-@pytest.mark.parametrize(("name", "is_kept"), [("search_docs", True), ("search_mail", False)])
-def test_an_explanation_may_be_sought_only_where_it_could_be(model, name, is_kept):
-    model.restatement, model.calls = ["Explain: what DNS is"], [call(name, query="DNS")]
-    reply = ask(model.url, "What is DNS?", tools=[tool(name, "", query=TEXT)])
+@pytest.mark.parametrize(("label", "is_kept"), [("Look up", True), ("Explain", False)])
+def test_it_searches_for_facts_and_not_for_explanations(model, label, is_kept):
+    model.restatement, model.calls = [f"{label}: what DNS is"], [call("search", query="DNS")]
+    reply = ask(model.url, "What is DNS?", tools=[tool("search", "", query=TEXT)])
     assert calls_of(reply) == model.calls * is_kept
+
+
+def test_a_look_up_that_lacks_a_value_gives_way_only_to_one_as_close(model):
+    tools = [
+        tool("search_hotels", "Find hotels.", city=TEXT),
+        tool("get_flight_status", "", flight_number=TEXT),
+        tool("search_flights", "", city=TEXT),
+    ]
+    status, search = (
+        call("get_flight_status", flight_number="X-1"),
+        call("search_flights", city="Lima"),
+    )
+    model.first = [*map(completion, ([search], [status], [status], ["Look up: flights"]))]
+    assert calls_of(ask(model.url, "Flights to Lima?", tools=tools)) == [search]
+    first, _, last = (each["messages"][0]["content"] for each in model.bodies[1:])
+    assert first.index("search_flights") < first.index("search_hotels")
+    assert "search_hotels" not in last
 
 
 def test_a_system_prompt_can_ask_for_the_call(model):

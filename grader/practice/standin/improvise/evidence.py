@@ -16,7 +16,9 @@ def _phrases(name: str) -> str:
 
 
 _DENIED = re.compile(
-    rf"\b{_phrases('denial')}(?!,)(.*?)(?=[.;:!?]\s|$|\b{_phrases('turn')})", re.I | re.M
+    rf"\b{_phrases('denial')}(?!,| {_phrases('doubt')})"
+    rf"(.*?)(?=[.;:!?]\s|, ¿|$|\b{_phrases('turn')})",
+    re.I | re.M,
 )
 _LEAD_IN = re.compile(rf"(?:\W*+{_phrases('lead-in')})*+\W*+(\w*)", re.I)
 _STATEMENT, _ABOUT = (re.compile(rf"\W*+{_phrases(n)}", re.I) for n in ("statement", "about"))

@@ -41,9 +41,10 @@ def tools_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
             return named[:1]
         said |= {"calculate"}
 
-    def fit(tool: Tool) -> tuple[float, bool]:
+    def fit(tool: Tool) -> tuple[float, bool, int]:
         share_of_name = len(tool.named & said) / max(1, len(tool.named))
-        return sum(1 / sharing[i] for i in purposes[tool] & said) + share_of_name, not acts(tool)
+        score = sum(1 / sharing[i] for i in purposes[tool] & said) + share_of_name
+        return score, not acts(tool), len(cues(tool.name) & cues(message))
 
     fitting = [t for t in purposes if purposes[t] & said or frozenset() < t.named <= said]
     chosen: list[Tool] = []

@@ -1,20 +1,18 @@
 """A real model in place of the stand-in's improvising. It speaks chat completions."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.practice.draft import Call, Draft
 from grader.practice.exchange import Json
 from grader.practice.standin.conversation import read_goal
-from grader.practice.standin.fields import kind_of
 from grader.practice.standin.local import prompting, schemas
+from grader.practice.standin.local.doubts import to_fill_again
+from grader.practice.standin.local.restatement import Restatement
 from grader.practice.standin.local.server import Complete, ModelServer
-from grader.practice.standin.local.unseen import is_translated, unseen_values
+from grader.practice.standin.local.unseen import unseen_values
 from grader.practice.standin.local.vetoes import Task
-
-_PATH = re.compile(r"[\w.~/-]{0,200}[/.]\w[\w-]*")
 
 
 class LocalModel:
@@ -27,7 +25,7 @@ class LocalModel:
         with self._server.reply() as (name, complete):
             if tools and choice["type"] in ("any", "tool"):
                 schema = schemas.for_calls(tools, forced=True)
-                draft = _calling(request, complete(prompting.for_calls(request), schema))
+                draft = _calling(request, complete(prompting.for_calls(request, tools), schema))
             elif tools and choice["type"] == "auto" and obey:
                 draft = _by_choice(request, complete)
             else:
@@ -39,26 +37,21 @@ def _by_choice(request: Json, complete: Complete) -> Draft:
     """A small model that is shown tools nearly always calls one, so it first reads without them."""
     goal = read_goal(request)
     message = "\n".join([goal.topic, goal.opening, *reversed(goal.follow_ups)]).strip()
-    task = Task(request, goal, complete(prompting.for_restating(message), schemas.RESTATEMENT))
+    restated = Restatement(complete(prompting.for_restating(message), schemas.RESTATEMENT), message)
+    task = Task(request, goal, restated)
 
-    def chosen(tools: list[Json], restated: str) -> list[Json]:
-        chat = prompting.for_calls(request, restated)
-        return task.kept(complete(chat, schemas.for_calls(tools, forced=False)))
+    def chosen(tools: list[Json], sentence: str = restated.sentence) -> list[Json]:
+        chat = prompting.for_calls(request, tools, sentence)
+        return task.kept(complete(chat, schemas.for_calls(tools, forced=False))) if tools else []
 
-    tools = request["tools"]
-    calls = chosen(tools, task.restated) if task.may_need_calls else []
-    # A small model puts /home/user before a path, whatever it is told.
-    fields = [field for field in task.lacking if kind_of(field, "", "") == "path"]
-    if fields and not calls and (paths := _PATH.findall(message)):
-        calls = chosen([schemas.held_to(tool, fields, paths) for tool in tools], task.restated)
-    elif any(is_translated(call, request, task.restated) for call in calls):
-        # The restatement helps it to choose, but the values should be in the user's words.
-        names = [call["name"] for call in calls]
-        again = chosen([tool for tool in tools if tool["name"] in names], "")
-        calls = again if len(again) == len(calls) else calls
+    calls = chosen(tools := task.offered())
+    lacking = next(iter(task.lacking.values()), [])
+    # The restatement helps it to choose, but the values should come from the user's own words.
+    again = chosen(to_fill_again(tools, calls, task.lacking, request, restated.sentence), "")
+    calls = (again if len(again) >= len(calls) else calls) or chosen(task.rivals(tools))
     if calls:
         return _calling(request, calls)
-    return _in_words(request, complete, bool(task.refusals), task.lacking)
+    return _in_words(request, complete, bool(restated.refusals), lacking)
 
 
 def _calling(request: Json, calls: list[Json]) -> Draft:

@@ -20,17 +20,17 @@ def for_restating(message: str) -> list[Json]:
     return _chat([*turns, ("user", message)])
 
 
-def for_calls(request: Json, restated: str = "") -> list[Json]:
+def for_calls(request: Json, tools: list[Json], restated: str = "") -> list[Json]:
     """In the form that most open models were trained to call tools in."""
-    tools = [
+    functions = [
         {
             "name": t["name"],
             "description": t.get("description", ""),
             "parameters": t["input_schema"],
         }
-        for t in request["tools"]
+        for t in tools
     ]
-    turns = _turns(request, f"{_PROMPTS['call']}<tools>{_json(tools)}</tools>")
+    turns = _turns(request, f"{_PROMPTS['call']}<tools>{_json(functions)}</tools>")
     if restated and not _has_results(request["messages"][-1]):
         role, said = turns.pop()
         turns.append(

@@ -32,13 +32,6 @@ def for_calls(tools: list[Json], forced: bool) -> Json:
     return {"type": "array", "items": {"anyOf": calls}, **count, "$defs": _defined(schemas)}
 
 
-def held_to(tool: Json, fields: list[str], values: list[str]) -> Json:
-    schema = tool["input_schema"]
-    own = schema.get("properties", {})
-    held = {field: {"enum": values} for field in fields if field in own}
-    return tool | {"input_schema": schema | {"properties": own | held}}
-
-
 def for_words(output: Json | None) -> Json:
     return _object(reply={"$ref": "#/$defs/reply"}) | {
         "$defs": _defined({"reply": output or _WORDS})

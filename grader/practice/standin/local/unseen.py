@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.practice.exchange import Json
+from grader.practice.standin.fields import kind_of
 from grader.practice.standin.local.prompting import text_of
 from grader.practice.standin.tools import Tool
-from grader.practice.standin.words import VOCABULARY, ideas, words_of
+from grader.practice.standin.words import VOCABULARY, any_of, ideas, words_of
 
 _AN_ID = re.compile(r"(?:^|[._-])id(?:$|[._-])|[a-z]Id$")
 _ADDRESS_OR_PATH = re.compile(r"/\S+|[^\s:]{1,200}(?:@\S+|\.[a-z]{2,4})")
@@ -16,21 +17,21 @@ _CODE = re.compile(r"[A-Z]{2,5}|[01]|True|False")
 _COMPOSED = ideas("command cmd sql expression pattern regex script body content language")
 _CALENDAR = [VOCABULARY["calendar"]["days"], *VOCABULARY["calendar"]["months"].values()]
 _COUNTS = "two three four five six seven eight nine ten half dozen hour noon week month year"
-_QUANTITY = re.compile(
-    rf"(?<![\w-])(?:\d|(?:{'|'.join(' '.join([*_CALENDAR, _COUNTS]).split())})\b)"
-)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_A_DAY = re.compile(rf"\d[/-]\d|\d(?:st|nd|rd|th)\b|\b{any_of(' '.join(_CALENDAR))}")
+_QUANTITY = re.compile(rf"(?<![\w-])(?:\d|{any_of(' '.join([*_CALENDAR, _COUNTS]))})")
 
 
 def unseen_values(value: Any, request: Json) -> dict[str, str]:
-    text = _given(request).lower()
-    return {path: "unseen" for path, leaf in _leaves(value) if not _is_in(leaf, text)}
+    text = given_in(request).lower()
+    return {path: "unseen" for path, leaf in leaves(value) if not is_in(leaf, text)}
 
 
 def groundless_fields(
     call: Json, tool: Tool, request: Json, english: str, strictly: bool
 ) -> list[str]:
     """Those with a value that nothing in the conversation, or in its restatement, could lead to."""
-    given = _given(request).lower()
+    given = given_in(request).lower()
     text = f"{given}\n{english.lower()}"
     beginnings = {word[:3] for word in words_of(text)}
 
@@ -41,41 +42,46 @@ def groundless_fields(
             return True
         if re.fullmatch("[A-Z]?[a-z _]+", leaf) and ideas(leaf) <= tool.named | ideas(path):
             return False  # "My order" is no order id.
-        if _AN_ID.search(path) or _ADDRESS_OR_PATH.fullmatch(leaf):
-            return all(_is_in(part, given) for part in leaf.split("/") if part.strip("."))
-        if _is_in(leaf, text) or (_CODE.fullmatch(leaf) and not strictly):
+        is_code = kind_of(path, "", "") == "id" and not leaf.isdigit()
+        if is_code and leaf.count(" ") > 2:
+            return False  # It has copied the request.
+        if is_code or _AN_ID.search(path) or _ADDRESS_OR_PATH.fullmatch(leaf):
+            return all(_is_whole(part, given) for part in leaf.split("/") if part.strip("."))
+        if is_in(leaf, text) or (_CODE.fullmatch(leaf) and not strictly):
             return True
-        if leaf[0].isdigit():  # October may become 10, and half an hour 30.
+        if _DATE.match(leaf):
+            return bool(_A_DAY.search(text))
+        if re.fullmatch(r"\d[\d.:]*" if strictly else r"\d.*", leaf):
+            # October may become 10, and half an hour 30.
             return bool(_QUANTITY.search(text))
         # The same beginning will do, since a model may write London for Londres.
-        return not strictly and any(w[:3] in beginnings for w in words_of(leaf) if ideas(w))
+        own = (word for word in words_of(leaf) if ideas(word) - tool.named - ideas(path))
+        return not strictly and any(word[:3] in beginnings for word in own)
 
     return [
         field
         for field, value in call["arguments"].items()
-        if not all(is_grounded(*each) for each in _leaves(value, field))
+        if not all(is_grounded(*each) for each in leaves(value, field))
     ]
 
 
-def is_translated(call: Json, request: Json, english: str) -> bool:
-    """Whether it has a word from the restatement that neither the user nor a schema has."""
-    own = words_of(f"{_given(request)} {json.dumps(request['tools'], ensure_ascii=False)}")
-    written = words_of(" ".join(leaf for _, leaf in _leaves(call["arguments"])))
-    return bool(set(written) & set(words_of(english)) - set(own))
-
-
-def _is_in(leaf: str, text: str) -> bool:
+def is_in(leaf: str, text: str) -> bool:
     return bool(re.search(rf"(?<![\w-]){re.escape(leaf.lower())}(?![\w-])", text))
 
 
-def _given(request: Json) -> str:
+def _is_whole(part: str, text: str) -> bool:
+    """`dev` is in `config.dev.yaml`, but is no folder of it."""
+    return bool(re.search(rf"(?<![\w.-]){re.escape(part.lower())}(?![\w-]|\.\w)", text))
+
+
+def given_in(request: Json) -> str:
     given = (turn["content"] for turn in request["messages"] if turn["role"] != "assistant")
     return "\n".join(map(text_of, [request.get("system", ""), *given]))
 
 
-def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, dict | list):
         for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(inner, f"{path}.{name}" if path else str(name))
+            yield from leaves(inner, f"{path}.{name}" if path else str(name))
     elif value not in (None, ""):
-        yield path, str(value).removesuffix(".0")
+        yield path, value if isinstance(value, str) else str(value).removesuffix(".0")

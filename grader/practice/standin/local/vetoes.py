@@ -1,4 +1,7 @@
-"""Which of the model's calls are kept under `auto`. Nothing here adds a call or a value."""
+"""Which tools the model is offered under `auto`, and which of its calls are kept.
+
+Nothing here adds a call or a value.
+"""
 
 import re
 from dataclasses import replace
@@ -10,70 +13,93 @@ from grader.practice.standin.filling import is_valid
 from grader.practice.standin.improvise.evidence import ruled_out
 from grader.practice.standin.improvise.routing import READING, acts
 from grader.practice.standin.local.prompting import calls_in
+from grader.practice.standin.local.restatement import Restatement
 from grader.practice.standin.local.unseen import groundless_fields
 from grader.practice.standin.tools import Tool, is_forbidden, some_tool_demanded
 from grader.practice.standin.words import Ideas, ideas
 
 MOST_IN_A_TASK = 12
-# The model doesn't always keep to the labels of prompts.toml.
-_REFUSAL = re.compile(r"(?:Do: )?(?:don't|do not|never|no|keep|leave|hold off|avoid|skip)\b", re.I)
-_REMARK = re.compile(r"Chat(?!.*\b(?:(?:would like|wants?|needs?) to|(?:how|, any)\b(?!.*you)))")
-_QUESTION = re.compile(r"Explain|Discuss|Share|Tell me|Chat(?!.* to )|(?!Look up)[^:]*: whether")
-_LABEL = re.compile(r"^(?:Do|Chat): |(?<=\w):(?= )")
 _SUPPOSITION = re.compile(
     r"\b(?:what (?:\w+ ){0,2}if|qu[eé] pasa\w* si|should i)\b|^\W?(?:y )?(?:if|si) [^.]*\?", re.I
 )
-_SPANISH_BAN = re.compile(r"\b(?:no|nunca) (?:l[oae]s? |me )*(?!pued|tien)\w{3,}[ae]s\b", re.I)
-_READS = READING | ideas("describe fetch calculate convert consultar ver muestra suma")
+_BAN = re.compile(
+    r"\b(?:no|nunca) (?:l[oae]s? |me )*(?!pued|tien)\w{3,}[ae]s\b"
+    r"|(?<!\bI )(?<!\bwe )\b(?:don['’]?t|do not) (?!forget)",
+    re.I,
+)
+_READS = READING | ideas(
+    "describe fetch calculate convert track status ver muestra suma lee leer devuelve"
+)
 
 
 class Task:
-    def __init__(self, request: Json, goal: Goal, restatement: list[str]) -> None:
-        self._request, self._goal = request, goal
+    def __init__(self, request: Json, goal: Goal, restated: Restatement) -> None:
+        self._request, self._goal, self._restated = request, goal, restated
         self._tools = {declared["name"]: Tool(declared) for declared in request["tools"]}
-        self.refusals = [item for item in restatement if _REFUSAL.match(item)]
-        asked = [i for i in restatement if i not in self.refusals and not _REMARK.match(i)]
-        self._english = " ".join(item.partition(":")[2] or item for item in asked)
-        self._wanted = [_LABEL.sub("", i, count=1) for i in asked if not _QUESTION.match(i)]
-        self.restated = ", and also ".join(self._wanted)
+        self._text = f"{goal.words} {restated.words} {goal.system}".lower()
         # A system prompt can ask for calls that the message doesn't.
         self._is_instructed = some_tool_demanded(goal) or any(n in goal.system for n in self._tools)
-        is_long = goal.calls.total() >= MOST_IN_A_TASK
-        self.lacking: list[str] = []
-        """The fields for want of which a call was dropped."""
-        self.may_need_calls = (bool(asked) or self._is_instructed) and not is_long
+        self.lacking: dict[str, list[str]] = {}
+        """For each tool whose call was dropped for want of values, those fields."""
+        self._refused = {tool.name for tool in self._not_asked_for()}
+
+    def offered(self) -> list[Json]:
+        """The closest in words come first, because a small model favours the first."""
+        restated, tools = self._restated, self._request["tools"]
+        allowed = [tool for tool in tools if tool["name"] not in self._refused]
+        is_long = self._goal.calls.total() >= MOST_IN_A_TASK
+        if is_long or not allowed or not (restated.asked or self._is_instructed):
+            return []
+        # Unless a look-up is surely wanted, a refused tool stays: without it, it calls any other.
+        tools = allowed if restated.requests and restated.only_looks else tools
+        return sorted(tools, key=lambda tool: -self._closeness(tool["name"]))
+
+    def rivals(self, tools: list[Json]) -> list[Json]:
+        """A look-up that lacked values may have been the wrong one, if others are as close."""
+        reading = {name for name, tool in self._tools.items() if _only_reads(tool)}
+        if not set() < self.lacking.keys() <= reading:
+            return []
+        least, others = min(map(self._closeness, self.lacking)), reading - self.lacking.keys()
+        return [t for t in tools if t["name"] in others and self._closeness(t["name"]) >= least]
 
     def kept(self, calls: list[Json]) -> list[Json]:
         earlier = [call for turn in self._request["messages"] for call in calls_in(turn)]
-        made, refused = earlier[len(earlier) - self._goal.calls.total() :], self._refused()
+        made = earlier[len(earlier) - self._goal.calls.total() :]
         kept: list[Json] = []
-        self.lacking = []
         for call in calls:
-            tool = self._tools[call["name"]]
-            is_extra = len(made + kept) >= len(self._wanted) and not self._is_instructed
-            groundless = groundless_fields(call, tool, self._request, self._english, is_extra)
+            tool, english = self._tools[call["name"]], self._restated.words
+            is_extra = len(made + kept) >= len(self._restated.requests) and not self._is_instructed
+            groundless = groundless_fields(call, tool, self._request, english, is_extra)
             values = {k: v for k, v in call["arguments"].items() if k not in groundless}
-            if tool in refused or (call := call | {"arguments": values}) in made + kept:
+            if tool.name in self._refused or (call := call | {"arguments": values}) in made + kept:
                 continue
             if not is_valid(values, tool.schema):
-                self.lacking += [] if is_extra else groundless
+                self.lacking |= {} if is_extra else {tool.name: groundless}
             elif not (is_extra and made) or self._follows_from_results(values):
                 kept.append(call)
         return [call for call in kept if self._has_own_cause(call, kept)] or kept[:1]
 
-    def _refused(self) -> set[Tool]:
-        goal, tools = self._goal, list(self._tools.values())
-        said = replace(goal, opening=".\n".join([*self.refusals, goal.opening]))
+    def _closeness(self, name: str) -> int:
+        tool = self._tools[name]
+        fields = ideas(" ".join(tool.schema.get("properties", ()))[:1000])
+        return len((tool.ideas | fields) & ideas(self._text))
+
+    def _not_asked_for(self) -> set[Tool]:
+        goal, restated, tools = self._goal, self._restated, list(self._tools.values())
+        said = replace(goal, opening=".\n".join([*restated.refusals, goal.opening]))
         # "It's not needed, so close it" denies nothing, and the restatement shows that.
-        ordered = ideas(" ".join(item.partition(" ")[0] for item in self._wanted))
+        ordered = ideas(" ".join(item.partition(" ")[0] for item in restated.requests))
         refused = {tool for tool in ruled_out(said, tools) if not tool.verbs & ordered}
         refused.update(tool for tool in tools if is_forbidden(tool, f"{goal.words}\n{goal.system}"))
-        only_asks = not (self._wanted or self._is_instructed)
-        lost_a_ban = _SPANISH_BAN.search(goal.words) and not self.refusals
+        lost_a_ban = _BAN.search(goal.words) and not restated.refusals
+        only_asks = not (restated.requests or self._is_instructed)
         if only_asks or lost_a_ban or _SUPPOSITION.search(goal.words):
             refused.update(tool for tool in tools if not _only_reads(tool))
-        if only_asks:  # The web or a manual may hold an explanation. A mailbox doesn't.
-            refused.update(t for t in tools if _takes_text(t) and "knowledge" not in t.ideas)
+        if only_asks:  # It would search for the answer to any general question.
+            refused.update(filter(_takes_text, tools))
+        if restated.only_looks and not self._is_instructed:
+            # Running a query or a command may be the way to look.
+            refused.update(tool for tool in tools if acts(tool) and "run" not in tool.verbs)
         return refused
 
     def _follows_from_results(self, values: Json) -> bool:
@@ -83,7 +109,7 @@ class Task:
 
     def _has_own_cause(self, call: Json, calls: list[Json]) -> bool:
         """Beside another tool's call, it needs a word or a value of the message to itself."""
-        text = f"{self._goal.words} {self.restated} {self._english} {self._goal.system}".lower()
+        text = self._text
         words = _about(self._tools[call["name"]]) & ideas(text)
         values = {value for v in call["arguments"].values() if (value := str(v).lower()) in text}
         others = [other for other in calls if other["name"] != call["name"]]
