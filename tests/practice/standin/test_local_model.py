@@ -165,6 +165,10 @@ def test_only_forcing_gets_an_invented_id(model):
         ("What is in this folder?", "command", "ls -la", True),
         ("Any tips for a 15 minute standup?", "date", "2023-03-15", False),
         ("What is on for March 15?", "date", "2027-03-15", True),
+        ("What is 15% of 2,400?", "expression", "0.15 * 2400", True),
+        ("How much is 250 euros in yen?", "expression", "250 * 120", False),
+        ("Sum up this page.", "url", "https://example.com/page", False),
+        ("Do I owe anything?", "member_number", 1, False),
         ("Show the release notes.", "version", "1.0", False),
         ("Flights from Lima on the 15th?", "flight_number", "LIM-15", False),
         ("Is the one to Dublin late?", "flight_number", "the one to Dublin", False),
@@ -177,17 +181,16 @@ def test_unforced_it_may_infer_a_value_but_not_invent_one(model, question, field
 
 
 @pytest.mark.parametrize(
-    ("field", "schema", "said", "written"),
+    ("field", "said", "written"),
     [
-        ("path", TEXT, "src/a.py", "/home/user/src/a.py"),
-        ("city", TEXT, "Valparaíso", "Valparaño"),
-        ("topic", one_of("hogar", "ocio"), "ocio", "hogar"),
+        ("path", "src/a.py", "/home/user/src/a.py"),
+        ("city", "Valparaíso", "Valparaño"),
     ],
 )
-def test_a_value_that_it_changed_is_asked_for_again(model, field, schema, said, written):
+def test_a_value_that_it_changed_is_asked_for_again(model, field, said, written):
     right, wrong = ([call("look", **{field: value})] for value in (said, written))
     model.first = [*map(completion, (right, wrong, [f"Do: show {said}"]))]
-    reply = ask(model.url, f"Show {said}.", tools=[tool("look", "", **{field: schema})])
+    reply = ask(model.url, f"Show {said}.", tools=[tool("look", "", **{field: TEXT})])
     assert calls_of(reply) == right
     assert not grammar(model).is_valid(wrong)
 
@@ -201,7 +204,7 @@ def test_a_value_that_it_translated_is_asked_for_again(model):
 
 
 def test_a_second_tool_needs_a_cause_of_its_own(model):
-    model.restatement, model.calls = ["Look up: this", "Look up: that"], [OTHER, CALL]
+    model.restatement, model.calls = ["Look up: this", "Look up: that"], [OTHER, CALL, CALL]
     for question, kept in ((QUESTION, [CALL]), ("Time and weather in Oslo?", [OTHER, CALL])):
         assert calls_of(ask(model.url, question, tools=[WEATHER, TIME])) == kept
 

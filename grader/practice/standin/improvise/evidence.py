@@ -16,7 +16,7 @@ def _phrases(name: str) -> str:
 
 
 _DENIED = re.compile(
-    rf"\b{_phrases('denial')}(?!,| {_phrases('doubt')})"
+    rf"\b{_phrases('denial')}(?!,| {_phrases('no-ban')})"
     rf"(.*?)(?=[.;:!?]\s|, ¿|$|\b{_phrases('turn')})",
     re.I | re.M,
 )

@@ -45,7 +45,7 @@ def _by_choice(request: Json, complete: Complete) -> Draft:
         return task.kept(complete(chat, schemas.for_calls(tools, forced=False))) if tools else []
 
     calls = chosen(tools := task.offered())
-    lacking = next(iter(task.lacking.values()), [])
+    lacking = next(iter(task.lacking.values()), []) if restated.requests else []
     # The restatement helps it to choose, but the values should come from the user's own words.
     again = chosen(to_fill_again(tools, calls, task.lacking, request, restated.sentence), "")
     calls = (again if len(again) >= len(calls) else calls) or chosen(task.rivals(tools))

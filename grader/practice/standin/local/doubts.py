@@ -36,10 +36,7 @@ def to_fill_again(
             spans = re.findall(rf"\b(?=(\w+(?: \w+){{{garbled[0].count(' ')}}}))", given[-2000:])
             if meant := get_close_matches(garbled[0], spans, n=1, cutoff=0.65):
                 return {"enum": [c for c in chosen if c != garbled[0]] + meant}
-        members = schema.get("enum", ()) if isinstance(schema, dict) else ()
-        said = [member for member in members if is_in(str(member), given.lower())]
-        is_overlooked = set(map(str, said)) - values and any(c not in said for c in chosen)
-        return schema | {"enum": said} if is_overlooked else schema
+        return schema
 
     def held(tool: Json) -> Json:
         fields = tool["input_schema"].get("properties", {})

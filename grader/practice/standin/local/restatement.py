@@ -3,7 +3,9 @@
 import re
 
 # The model doesn't always keep to those labels.
-_REFUSAL = re.compile(r"(?:Do: )?(?:don't|do not|never|no|keep|leave|hold off|avoid|skip)\b", re.I)
+_REFUSAL = re.compile(
+    r"(?:(?:Do|Wait|Note): )?(?:don't|do not|never|no|keep|leave|hold off|avoid|skip)\b", re.I
+)
 _REMARK = re.compile(r"Chat(?!.*\b(?:(?:would like|wants?|needs?) to|(?:how|, any)\b(?!.*you)))")
 _QUESTION = re.compile(
     r"Explain|Discuss|Joke|Share|Tell me|Chat(?!.* to )|(?!Look up)[^:]*: whether"

@@ -12,11 +12,12 @@ from grader.practice.standin.tools import Tool
 from grader.practice.standin.words import VOCABULARY, any_of, ideas, words_of
 
 _AN_ID = re.compile(r"(?:^|[._-])id(?:$|[._-])|[a-z]Id$")
-_ADDRESS_OR_PATH = re.compile(r"/\S+|[^\s:]{1,200}(?:@\S+|\.[a-z]{2,4})")
+_ADDRESS_OR_PATH = re.compile(r"(?:https?:)?/\S+|[^\s:]{1,200}(?:@\S+|\.[a-z]{2,4})")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _CODE = re.compile(r"[A-Z]{2,5}|[01]|True|False")
-_COMPOSED = ideas("command cmd sql expression pattern regex script body content language")
+_COMPOSED = ideas("command cmd sql pattern regex script body content language")
 _CALENDAR = [VOCABULARY["calendar"]["days"], *VOCABULARY["calendar"]["months"].values()]
-_COUNTS = "two three four five six seven eight nine ten half dozen hour noon week month year"
+_COUNTS = "two three four five six seven eight nine ten half dozen hour noon week semana month year"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _A_DAY = re.compile(rf"\d[/-]\d|\d(?:st|nd|rd|th)\b|\b{any_of(' '.join(_CALENDAR))}")
 _QUANTITY = re.compile(rf"(?<![\w-])(?:\d|{any_of(' '.join([*_CALENDAR, _COUNTS]))})")
@@ -38,11 +39,15 @@ def groundless_fields(
     def is_grounded(path: str, leaf: str) -> bool:
         if f'"{leaf}"' in json.dumps(tool.schema, ensure_ascii=False) and not strictly:
             return True  # The schema offers it.
+        if "expression" in ideas(path):  # It would invent an exchange rate.
+            numbers = set(_NUMBER.findall(leaf)) - {"1", "2", "100"}
+            said = _NUMBER.findall(text.replace(",", ""))
+            return bool(said) and all(n.removeprefix("0.") in said for n in numbers)
         if ideas(path) & _COMPOSED and not (strictly or _AN_ID.search(path)):
             return True
         if re.fullmatch("[A-Z]?[a-z _]+", leaf) and ideas(leaf) <= tool.named | ideas(path):
             return False  # "My order" is no order id.
-        is_code = kind_of(path, "", "") == "id" and not leaf.isdigit()
+        is_code = kind_of(path, "", "") == "id" and (not leaf.isdigit() or leaf in "01")
         if is_code and leaf.count(" ") > 2:
             return False  # It has copied the request.
         if is_code or _AN_ID.search(path) or _ADDRESS_OR_PATH.fullmatch(leaf):

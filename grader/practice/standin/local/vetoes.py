@@ -66,17 +66,22 @@ class Task:
         earlier = [call for turn in self._request["messages"] for call in calls_in(turn)]
         made = earlier[len(earlier) - self._goal.calls.total() :]
         kept: list[Json] = []
+        lacking: dict[str, list[str]] = {}
         for call in calls:
             tool, english = self._tools[call["name"]], self._restated.words
-            is_extra = len(made + kept) >= len(self._restated.requests) and not self._is_instructed
+            count = len(made + kept) + len(lacking)
+            is_extra = count >= len(self._restated.requests) and not self._is_instructed
             groundless = groundless_fields(call, tool, self._request, english, is_extra)
             values = {k: v for k, v in call["arguments"].items() if k not in groundless}
             if tool.name in self._refused or (call := call | {"arguments": values}) in made + kept:
                 continue
             if not is_valid(values, tool.schema):
-                self.lacking |= {} if is_extra else {tool.name: groundless}
+                lacking |= {} if is_extra and count else {tool.name: groundless}
             elif not (is_extra and made) or self._follows_from_results(values):
                 kept.append(call)
+        self.lacking |= lacking
+        if len(kept) <= len(self._restated.requests) and len(kept) == len(calls):
+            return kept
         return [call for call in kept if self._has_own_cause(call, kept)] or kept[:1]
 
     def _closeness(self, name: str) -> int:
@@ -87,9 +92,7 @@ class Task:
     def _not_asked_for(self) -> set[Tool]:
         goal, restated, tools = self._goal, self._restated, list(self._tools.values())
         said = replace(goal, opening=".\n".join([*restated.refusals, goal.opening]))
-        # "It's not needed, so close it" denies nothing, and the restatement shows that.
-        ordered = ideas(" ".join(item.partition(" ")[0] for item in restated.requests))
-        refused = {tool for tool in ruled_out(said, tools) if not tool.verbs & ordered}
+        refused = ruled_out(said, tools)
         refused.update(tool for tool in tools if is_forbidden(tool, f"{goal.words}\n{goal.system}"))
         lost_a_ban = _BAN.search(goal.words) and not restated.refusals
         only_asks = not (restated.requests or self._is_instructed)
