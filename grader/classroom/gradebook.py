@@ -1,6 +1,7 @@
 """Keeps each learner's grades in step with what is in the folder or archive."""
 
 import os
+import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import suppress
@@ -23,6 +24,8 @@ from grader.replay.marks import NotebookMarks
 from grader.replay.runner import Runner
 from grader.replay.work import SavedWork
 
+PATIENCE_SECONDS = 1.0
+"""How long a learner waits for a core of their own, before sharing one."""
 _MARKS: TypeAdapter[NotebookMarks | None] = TypeAdapter(NotebookMarks | None)
 
 
@@ -39,6 +42,7 @@ class Gradebook:
         self._store = DiskStore()
         self._launcher = launcher
         self._runner, self._pool = Runner(self._launcher), ThreadPoolExecutor(_children_at_once())
+        self._cores = threading.Semaphore(_count_cores())
         self._intake = Intake(path, out, self._store)
         self._items: list[Item] | None = None
         self._learners: dict[str, Learner] = {}
@@ -111,8 +115,14 @@ class Gradebook:
         distinct = dict.fromkeys(each.key for each in hand_in.notebooks)
         keys = [key for key in distinct if f"marks {key}" not in self._store]
         notebooks = (SavedWork.from_json(self._store[key]) for key in keys)
-        for marks, key in zip(self._runner.marks(notebooks), keys, strict=True):
-            self._store[f"marks {key}"] = _MARKS.dump_json(marks).decode()
+        # Two children on one core take a tenth longer than one after the other.
+        has_a_core = self._cores.acquire(timeout=PATIENCE_SECONDS)
+        try:
+            for marks, key in zip(self._runner.marks(notebooks), keys, strict=True):
+                self._store[f"marks {key}"] = _MARKS.dump_json(marks).decode()
+        finally:
+            if has_a_core:
+                self._cores.release()
 
     def _forget_old_versions(self) -> None:
         hand_ins = [*self._hand_ins.values(), *self.running.values()]
@@ -120,8 +130,12 @@ class Gradebook:
         self._store.keep_only(keys | {f"marks {key}" for key in keys} | self._intake.stored_keys())
 
 
-def _children_at_once() -> int:
-    """One a core and one to fill the gaps, as long as all of them could use up their memory."""
+def _count_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
+def _children_at_once() -> int:
+    """One a core and one to get past slow code, as long as all could use up their memory."""
     affordable = psutil.virtual_memory().available // (MEMORY_MEGABYTES * 2**20)
-    return max(1, min((cores or 1) + 1, affordable))
+    return max(1, min(_count_cores() + 1, affordable))

@@ -16,7 +16,11 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
@@ -24,7 +28,11 @@ from grader.classroom.syllabus import Syllabus
 from grader.lessons.cells import cells_of
 from grader.lessons.source import all_lessons, lesson_named
 from grader.lessons.tasks import task_named
-from tests.benchmarks.timing import Row, median_time, timed
+from grader.notebook.file import read_notebook
+from grader.practice.exchange import ExchangeLog
+from grader.replay.verdicts import replay
+from grader.replay.work import SavedWork
+from tests.benchmarks.timing import Row, timed
 from tests.browser.chromium import chromium
 from tests.classroom.hand_ins import AUTO, LOOP, read_csv, write
 from tests.classroom.hub import FirstLesson, running_hub
@@ -32,6 +40,7 @@ from tests.classroom.hub import FirstLesson, running_hub
 CLASS = os.environ.get("BENCH_CLASS", "100")
 COURSES = os.environ.get("BENCH_COURSES", "100 1000")
 HUB = os.environ.get("BENCH_HUB", "4")
+SDK_ALONE = Path(__file__).with_name("sdk_alone.py")
 GRADE = [sys.executable, "-m", "grader", "grade", "class", "--out", "out"]
 
 
@@ -69,18 +78,40 @@ def against_nbgrader(folder, size, lesson):
         write(course, {f"source/lesson/{lesson}.ipynb": nbgrader_source(lesson)})
     nbgrader(courses, "generate_assignment", "lesson")
 
-    command = [*GRADE, "--lessons", lesson]
-    ours = median_time(
-        lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True), 3
-    )
+    (folder / "traffic.json").write_text(json.dumps(traffic(folder / "class")), encoding="utf-8")
+    run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
+    commands = [*GRADE, "--lessons", lesson], [sys.executable, SDK_ALONE, "traffic.json"]
+
+    def rounds():
+        return [[timed(partial(run, command)) for command in commands] for _ in range(3)]
+
+    before = rounds()  # nbgrader takes minutes, in which the machine's speed drifts.
     theirs = timed(lambda: nbgrader(courses, "autograde", "lesson"))
+    ours, sdk = map(statistics.median, zip(*before, *rounds(), strict=True))
 
     nbgrader(courses, "export")
     rows = [row for course in courses for row in read_csv(course / "grades.csv")]
     totals = {row["learner"]: float(row["total"]) for row in read_csv(folder / "out/grades.csv")}
     assert totals == {row["student_id"]: float(row["score"]) for row in rows}
-    note = f"{theirs / ours:.0f} times the throughput on {cores} core(s); the same scores"
+    note = (
+        f"{theirs / ours:.1f} times the throughput on {cores} core(s); the same scores; "
+        f"the SDK alone takes {sdk:.2f} s"
+    )
     return Row(f"Grade `{lesson}` for {size} learners, sandbox on", ours, "nbgrader", theirs, note)
+
+
+def traffic(folder):
+    """For each learner and each case, the requests that their checks send, with the replies."""
+
+    def of(path):
+        with patch.object(ExchangeLog, "add", autospec=True, side_effect=ExchangeLog.add) as added:
+            replay(SavedWork.of(read_notebook(path)))
+        cases = groupby((call.args for call in added.call_args_list), key=itemgetter(0))
+        return [
+            [(e.request, e.response) for _, e, _ in sent if e.status == 200] for _, sent in cases
+        ]
+
+    return list(map(of, sorted(folder.glob("*/*.ipynb"))))
 
 
 def whole_courses(folder, size):
