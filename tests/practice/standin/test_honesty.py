@@ -19,11 +19,20 @@ CLOSE = tool("close_ticket", "Close a ticket.", ticket_id=TEXT)
 NULLABLE = {"type": ["string", "null"]}
 
 
-@pytest.mark.parametrize(("prompts", "least"), [("tuning", 41), ("more-tuning", 43), ("blind", 45)])
+@pytest.mark.parametrize(
+    ("prompts", "least"), [("tuning", 41), ("more-tuning", 44), ("reviewed", 45)]
+)
 def test_no_prompt_of_a_set_gets_a_wrong_call(prompts, least):
     totals = Counter(result for result, *_ in outcomes(prompts, connect()))
     assert totals.keys() <= {"right", "missed"}
     assert totals["right"] >= least
+
+
+def test_prompts_that_it_was_not_tuned_on_seldom_get_a_wrong_call():
+    totals = Counter(result for result, *_ in outcomes("held-out", connect()))
+    assert totals["ruled out"] == 0
+    assert totals["wrong call"] <= 0.05 * totals.total()
+    assert totals["right"] >= 32
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import re
 from difflib import get_close_matches
 
 from grader.practice.exchange import Json
+from grader.practice.standin.conversation import clipped
 from grader.practice.standin.fields import kind_of
 from grader.practice.standin.local.unseen import given_in, is_in, leaves
 from grader.practice.standin.words import words_of
@@ -22,7 +23,7 @@ def to_fill_again(
     tools: list[Json], calls: list[Json], lacking: dict[str, list[str]], request: Json, english: str
 ) -> list[Json]:
     """All the tools that it chose, or none if no value is in doubt."""
-    given = given_in(request)
+    given = clipped(given_in(request))
     values = {leaf for call in calls for _, leaf in leaves(call["arguments"])}
     own_words = words_of(f"{given} {json.dumps(tools, ensure_ascii=False)}")
     is_translated = set(words_of(" ".join(values))) & set(words_of(english)) - set(own_words)
@@ -33,7 +34,7 @@ def to_fill_again(
             return {"enum": paths} if (paths := _PATH.findall(given)) else schema
         chosen = [call["arguments"].get(field) for call in calls if call["name"] == name]
         if garbled := [c for c in chosen if isinstance(c, str) and _is_garbled(c, given)]:
-            spans = re.findall(rf"\b(?=(\w+(?: \w+){{{garbled[0].count(' ')}}}))", given[-2000:])
+            spans = re.findall(rf"\b(?=(\w+(?: \w+){{{garbled[0].count(' ')}}}))", given)
             if meant := get_close_matches(garbled[0], spans, n=1, cutoff=0.65):
                 return {"enum": [c for c in chosen if c != garbled[0]] + meant}
         return schema

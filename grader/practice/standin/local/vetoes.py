@@ -12,9 +12,9 @@ from grader.practice.standin.fields import kind_of
 from grader.practice.standin.filling import is_valid
 from grader.practice.standin.improvise.evidence import ruled_out
 from grader.practice.standin.improvise.routing import READING, acts
+from grader.practice.standin.local.grounding import groundless_fields
 from grader.practice.standin.local.prompting import calls_in
 from grader.practice.standin.local.restatement import Restatement
-from grader.practice.standin.local.unseen import groundless_fields
 from grader.practice.standin.tools import Tool, is_forbidden, some_tool_demanded
 from grader.practice.standin.words import Ideas, ideas
 
@@ -67,6 +67,7 @@ class Task:
         made = earlier[len(earlier) - self._goal.calls.total() :]
         kept: list[Json] = []
         lacking: dict[str, list[str]] = {}
+        # A call beyond the number of requests is held to stricter rules.
         for call in calls:
             tool, english = self._tools[call["name"]], self._restated.words
             count = len(made + kept) + len(lacking)
