@@ -107,7 +107,7 @@ PERSON = st.tuples(st.lists(UPLOAD, max_size=3), st.sampled_from(["", "", "", "1
 
 @pytest.fixture(scope="module", autouse=True)
 def each_notebook_is_run_once():
-    class Remembering:
+    class Remembering(Runner):
         def __init__(self, *_, **__):
             pass
 
