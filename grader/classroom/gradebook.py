@@ -75,6 +75,13 @@ class Gradebook:
             if name not in busy and (last is None or vars(last.learner) != vars(learner)):
                 chosen = choose_notebooks(learner, self._syllabus, self._store)
                 new.append(_HandIn(learner, *chosen))
+        if new:
+            self._start(new)
+        if changed and before is not None:
+            self._forget_old_versions()
+        return changed
+
+    def _start(self, new: list[_HandIn]) -> None:
         self._hand_ins |= {hand_in.learner.name: hand_in for hand_in in new}
         self._runner.expect(
             (lesson, each.notebook.language)
@@ -84,9 +91,6 @@ class Gradebook:
             if not each.is_untouched
         )
         self.running |= {self._pool.submit(self._mark, hand_in): hand_in for hand_in in new}
-        if changed and before is not None:
-            self._forget_old_versions()
-        return changed
 
     def finished(self, within: float | None = None) -> Iterator[tuple[LearnerGrades, Marked]]:
         """Each learner as their checks end, until all have or that many seconds are up."""

@@ -40,7 +40,8 @@ def ruled_out(goal: Goal, tools: Sequence[Tool]) -> set[Tool]:
         retracts = not meant or (before.endswith((".", "?", "!")) and not fitting)
         refused.update(fitting, (t for t in tools if acts(t) and (t.verbs & meant or retracts)))
     mentions = [*_DENIED.findall(f"{goal.words}\n{goal.system}")]
-    mentions += (s for s in _SENTENCE_END.split(goal.words) if not _says_what_to_use(s))
+    sentences = _SENTENCE_END.split(goal.words)
+    mentions += (s for s in sentences if "_" in s and not _says_what_to_use(s))
     named = set(re.findall(r"[\w-]+", " ".join(mentions)))
     return refused | {tool for tool in tools if "_" in tool.name and tool.name in named}
 

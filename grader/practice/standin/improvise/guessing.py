@@ -44,7 +44,7 @@ class GuessedPlan(Plan):
             own = [step, *_repeats(step, goal.words)]
             steps += [each for each in own if not freely or is_asked_for(each, said)]
         is_ready = freely and not goal.results and not any(step.missing for step in steps)
-        if is_ready and leaves_a_number(steps, goal.words, tools):
+        if steps and is_ready and leaves_a_number(steps, goal.words, tools):
             return []
         return sorted(steps, key=lambda step: (bool(step.missing), acts(step.tool)))
 
